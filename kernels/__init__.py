@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: the filter bank and the other numerical kernels."""

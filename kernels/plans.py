@@ -1,0 +1,46 @@
+"""FFTW plans, with their wisdom kept between runs."""
+
+import contextlib
+import os
+import threading
+from functools import cache
+
+import numpy as np
+import platformdirs
+import pyfftw
+
+from foveate.kernels.compiled import announce_first_run
+
+_PLANNING_SECONDS = 0.05  # longer searches found plans no faster at these sizes
+_lock = threading.Lock()  # FFTW's wisdom is one unguarded global
+_wisdom_file = platformdirs.user_cache_path("foveate") / f"fftw-{pyfftw.__version__}.wisdom"
+
+
+def plan(shape: tuple[int, ...], *, inverse: bool = False) -> pyfftw.FFTW:
+    """Plan an unscaled complex64 transform of the last two axes, with buffers of its own."""
+    source, result = (pyfftw.empty_aligned(shape, np.complex64) for _ in range(2))
+    how = {"axes": (-2, -1), "direction": "FFTW_BACKWARD" if inverse else "FFTW_FORWARD"}
+    how["planning_timelimit"] = _PLANNING_SECONDS
+    with _lock:
+        _load_wisdom()
+        try:
+            return pyfftw.FFTW(source, result, flags=("FFTW_MEASURE", "FFTW_WISDOM_ONLY"), **how)
+        except RuntimeError:
+            announce_first_run()
+            measured = pyfftw.FFTW(source, result, flags=("FFTW_MEASURE",), **how)
+            _save_wisdom()
+            return measured
+
+
+@cache
+def _load_wisdom() -> None:
+    with contextlib.suppress(OSError):  # FFTW itself ignores wisdom that is damaged or foreign
+        pyfftw.import_wisdom((b"", _wisdom_file.read_bytes(), b""))
+
+
+def _save_wisdom() -> None:
+    draft = _wisdom_file.with_suffix(f".{os.getpid()}")
+    with contextlib.suppress(OSError):  # a read-only home only costs the next run some planning
+        _wisdom_file.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(pyfftw.export_wisdom()[1])
+        draft.replace(_wisdom_file)  # whole or not at all, when two runs save at once

@@ -1,0 +1,51 @@
+"""What attention reports for one frame."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+
+@dataclass(frozen=True, slots=True)
+class Focus:
+    """One place worth looking at, in the pixels of the upright input."""
+
+    x: float
+    y: float
+    box: tuple[int, int, int, int]  # x, y, width, height; always inside the frame
+    score: float  # 0..1, before inhibition of return
+    cause: str  # the key in `Result.maps` of the map that won it
+    id: int  # stable while it is the same thing
+    target: str | None = None  # the name of the target that it matches
+    # With a camera: a unit vector in its optical frame, and the turn in radians that centers it.
+    ray: tuple[float, float, float] | None = None
+    pan: float | None = None
+    tilt: float | None = None
+
+    def crop(self, image: np.ndarray, *, margin: float = 0.0) -> np.ndarray:
+        """Copy the box out of the frame, grown on each side by `margin` times its size."""
+        x, y, width, height = self.box
+        dx, dy = round(margin * width), round(margin * height)
+        return image[max(y - dy, 0) : y + height + dy, max(x - dx, 0) : x + width + dx].copy()
+
+
+class Visit(NamedTuple):
+    """A place that has held the focus. It moves on with its object."""
+
+    number: int  # 1 for the stream's first focus, and one more with each shift of attention
+    x: float
+    y: float
+    age: float  # seconds since the focus left; 0 for the current one
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """The maps and foci of one frame. Later frames never change it."""
+
+    saliency: np.ndarray  # float32 in 0..1, small, covering exactly the whole frame
+    maps: dict[str, np.ndarray]  # its parts, likewise; their sizes may differ
+    foci: list[Focus]  # the current focus, then the next winners in order
+    found: bool | None  # whether a target is in view; None when none was asked for
+    size_wh: tuple[int, int]  # of the frame that the coordinates refer to
+    time: float | None = None  # None for a still picture, whose foci are a scanpath
+    trail: tuple[Visit, ...] = ()  # on video, the recent visits, oldest first

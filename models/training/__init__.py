@@ -1,0 +1,1 @@
+"""Fitting the shipped weights. Nothing here is imported to analyze a frame."""

@@ -1,0 +1,60 @@
+"""Real-time visual attention: where to look next, in pictures, video and live streams."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from foveate.models.attention import Attention, analyze
+    from foveate.models.camera import Camera
+    from foveate.models.memory import LiveMemory, Memory
+    from foveate.models.result import Focus, Result
+    from foveate.models.target import Target
+    from foveate.overlay import draw
+    from foveate.scoring import score
+    from foveate.sources import open
+    from foveate.sources.source import Frame
+    from foveate.viewer import Viewer
+
+# Each name loads on first use, so that `foveate --help` imports no heavy library.
+_HOMES = {
+    "Attention": "models.attention",
+    "Camera": "models.camera",
+    "Focus": "models.result",
+    "Frame": "sources.source",
+    "LiveMemory": "models.memory",
+    "Memory": "models.memory",
+    "Result": "models.result",
+    "Target": "models.target",
+    "Viewer": "viewer",
+    "analyze": "models.attention",
+    "draw": "overlay",
+    "open": "sources",
+    "score": "scoring",
+}
+
+__all__ = [
+    "Attention",
+    "Camera",
+    "Focus",
+    "Frame",
+    "LiveMemory",
+    "Memory",
+    "Result",
+    "Target",
+    "Viewer",
+    "analyze",
+    "draw",
+    "open",
+    "score",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'foveate' has no attribute {name!r}")
+    value = globals()[name] = getattr(importlib.import_module(f"foveate.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__
