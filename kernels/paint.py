@@ -1,0 +1,131 @@
+"""Translucent painting on contiguous BGR uint8 pictures, in place."""
+
+import cv2
+import numpy as np
+
+from foveate.kernels.compiled import compiled
+
+Color = tuple[int, int, int]
+Point = tuple[float, float]
+
+_BANDS = 72  # the map is resampled exactly on this many rows, and blended linearly between them
+
+
+def tint(image: np.ndarray, levels: np.ndarray, palette: np.ndarray) -> None:
+    """Lay a small uint8 map over the whole picture, through a (256, 4) BGRA palette.
+
+    Level 0 must be transparent: what lies outside the nonzero levels is not touched at all.
+    """
+    height, width = image.shape[:2]
+    rows = cv2.resize(levels, (width, min(height, _BANDS)), interpolation=cv2.INTER_CUBIC)
+    table = palette.astype(np.uint16)
+    table[:, :3] = table[:, :3] * table[:, 3:] // 256  # premultiplied
+    table[:, 3] = 256 - table[:, 3]  # the share of the picture that remains
+    warm = rows > 0
+    starts = np.where(warm.any(axis=1), warm.argmax(axis=1), width)
+    stops = np.where(starts < width, width - warm[:, ::-1].argmax(axis=1), 0)
+    scratch = np.empty((2, 2, 3 * width), np.uint16)
+    _tint(image.reshape(height, -1), rows, starts, stops, table, scratch)
+
+
+@compiled
+def _tint(
+    image: np.ndarray,
+    rows: np.ndarray,
+    starts: np.ndarray,
+    stops: np.ndarray,
+    table: np.ndarray,
+    scratch: np.ndarray,
+) -> None:
+    height, last = image.shape[0], rows.shape[0] - 1
+    band = -1
+    for y in range(height):
+        place = min(max((y + 0.5) * (last + 1) / height - 0.5, 0.0), last)
+        upper = int(place)
+        lower = min(upper + 1, last)
+        start, stop = min(starts[upper], starts[lower]), max(stops[upper], stops[lower])
+        if start >= stop:
+            continue
+        if upper != band:
+            band = upper
+            _look_up(rows[upper, start:stop], table, scratch[0, 0], scratch[0, 1])
+            _look_up(rows[lower, start:stop], table, scratch[1, 0], scratch[1, 1])
+        line = image[y, 3 * start : 3 * stop]
+        keep_above, add_above = scratch[0, 0], scratch[0, 1]
+        keep_below, add_below = scratch[1, 0], scratch[1, 1]
+        # In 128ths, every sum fits 16 bits, and the casts let the loop run 16 bytes at a time.
+        below = np.uint16((place - upper) * 128)
+        above = np.uint16(128 - below)
+        for i in range(line.size):
+            keep = np.uint16(keep_above[i] * above + keep_below[i] * below) >> 7
+            add = np.uint16(add_above[i] * above + add_below[i] * below)
+            line[i] = np.uint16(line[i] * keep + 2 * add) >> 8
+
+
+@compiled
+def _look_up(levels: np.ndarray, table: np.ndarray, keep: np.ndarray, add: np.ndarray) -> None:
+    for x in range(levels.size):
+        for channel in range(3):
+            keep[3 * x + channel] = table[levels[x], 3]
+            add[3 * x + channel] = table[levels[x], channel]
+
+
+def stroke(
+    image: np.ndarray, start: Point, end: Point, radius: float, color: Color, opacity: float = 1.0
+) -> None:
+    """Paint all that lies within `radius` of a segment: a smooth line, a pill or a disc."""
+    _stroke(image, *map(float, (*start, *end, radius, opacity)), color)
+
+
+@compiled
+def _stroke(
+    image: np.ndarray,
+    x0: float,
+    y0: float,
+    x1: float,
+    y1: float,
+    radius: float,
+    opacity: float,
+    color: Color,
+) -> None:
+    dx, dy, reach = x1 - x0, y1 - y0, radius + 0.5
+    inverse = 1 / max(dx * dx + dy * dy, 1e-9)
+    top, bottom = int(min(y0, y1) - reach) + 1, int(max(y0, y1) + reach) + 1
+    for y in range(max(top - 1, 0), min(bottom, image.shape[0])):
+        # Only the part of the segment that is within reach of this row can color it.
+        xa, xb = x0, x1
+        if abs(dy) > 1e-6:
+            xa = x0 + dx * min(max((y - reach - y0) / dy, 0.0), 1.0)
+            xb = x0 + dx * min(max((y + reach - y0) / dy, 0.0), 1.0)
+        left, right = int(min(xa, xb) - reach), int(max(xa, xb) + reach) + 1
+        for x in range(max(left, 0), min(right, image.shape[1])):
+            along = min(max(((x - x0) * dx + (y - y0) * dy) * inverse, 0.0), 1.0)
+            across_x, across_y = x - x0 - along * dx, y - y0 - along * dy
+            cover = reach - np.sqrt(across_x * across_x + across_y * across_y)
+            if cover > 0:
+                _mix(image, x, y, color, int(256 * opacity * min(cover, 1.0)))
+
+
+def stamp(
+    image: np.ndarray, mask: np.ndarray, center: Point, color: Color, opacity: float = 1.0
+) -> None:
+    """Paint through a uint8 mask, such as a word. What falls outside the picture is left out."""
+    left, top = round(center[0] - (mask.shape[1] - 1) / 2), round(center[1] - (len(mask) - 1) / 2)
+    _stamp(image, mask, left, top, color, float(opacity))
+
+
+@compiled
+def _stamp(
+    image: np.ndarray, mask: np.ndarray, left: int, top: int, color: Color, opacity: float
+) -> None:
+    for y in range(max(top, 0), min(top + mask.shape[0], image.shape[0])):
+        for x in range(max(left, 0), min(left + mask.shape[1], image.shape[1])):
+            if mask[y - top, x - left]:
+                _mix(image, x, y, color, int(opacity * (mask[y - top, x - left] + 1)))
+
+
+@compiled
+def _mix(image: np.ndarray, x: int, y: int, color: Color, share: int) -> None:
+    """Move one pixel towards a color, by `share` 256ths."""
+    for channel in range(3):
+        image[y, x, channel] = (image[y, x, channel] * (256 - share) + color[channel] * share) >> 8

@@ -1,0 +1,79 @@
+"""The foci and the path between them. Every length is in units that grow with the picture."""
+
+import itertools
+import math
+
+import numpy as np
+
+from foveate.kernels.paint import Color, Point, stroke
+from foveate.models.result import Focus, Result
+from foveate.overlay.text import INK, WHITE, draw_label
+
+MATCH: Color = (190, 245, 80)  # mint, the color furthest from all of the heat map's
+
+_FADE = 3.0  # seconds that a visit stays on the trail
+_LABEL = 26  # units; the height of a label
+
+
+def unit(picture: np.ndarray) -> float:
+    """One pixel at 720p. Small pictures get relatively larger marks, so that they stay legible."""
+    height, width = picture.shape[:2]
+    scale = math.sqrt(width * height / (1280 * 720))
+    return min(max(scale, 0.3 + 0.7 * scale), min(width, height) / 160)
+
+
+def _place(picture: np.ndarray, result: Result, x: float, y: float) -> Point:
+    return x * picture.shape[1] / result.size_wh[0], y * picture.shape[0] / result.size_wh[1]
+
+
+def draw_trail(picture: np.ndarray, result: Result) -> None:
+    """On video, the recent visits, fading with age. On a still, the whole scanpath."""
+    if result.time is None:
+        stops = [(n, focus.x, focus.y, 1.0) for n, focus in enumerate(result.foci, 1)]
+    else:
+        stops = [
+            (visit.number, visit.x, visit.y, 1 - (visit.age / _FADE) ** 2)
+            for visit in result.trail
+            if visit.age < _FADE
+        ]
+    size = unit(picture)
+    path = [(number, _place(picture, result, x, y), fade) for number, x, y, fade in stops]
+    for (_, start, fade), (_, end, _) in itertools.pairwise(path):
+        stroke(picture, start, end, 2.2 * size, INK, 0.3 * fade)  # keeps it visible on white
+        stroke(picture, start, end, 1.1 * size, WHITE, 0.85 * fade)
+    if result.time is not None and result.foci and path and result.trail[-1].age == 0:
+        stroke(picture, path[-1][1], path[-1][1], 4 * size, WHITE)  # a number would hide the thing
+        path.pop()
+    for number, at, fade in path:
+        draw_label(picture, str(number), at, _LABEL * size, opacity=fade, centered=True)
+
+
+def draw_foci(picture: np.ndarray, result: Result) -> None:
+    """Bold corners and a label for the current focus, and light ones for the next winners."""
+    for rank, focus in reversed(list(enumerate(result.foci))):
+        _draw_focus(picture, result, focus, current=rank == 0)
+
+
+def _draw_focus(picture: np.ndarray, result: Result, focus: Focus, *, current: bool) -> None:
+    size = unit(picture)
+    x, y, width, height = focus.box
+    left, top = _place(picture, result, x, y)
+    right, bottom = _place(picture, result, x + width - 1, y + height - 1)
+    color = MATCH if focus.target else WHITE
+    radius, opacity = (2.2 * size, 1.0) if current else (1.1 * size, 0.7)
+    arm = min((26 if current else 14) * size, (right - left) / 3, (bottom - top) / 3)
+    arms = [
+        ((corner_x, corner_y), end)
+        for corner_x, dx in ((left, arm), (right, -arm))
+        for corner_y, dy in ((top, arm), (bottom, -arm))
+        for end in ((corner_x + dx, corner_y), (corner_x, corner_y + dy))
+    ]
+    for corner, end in arms:
+        stroke(picture, corner, end, radius + 1.2 * size, INK, 0.4 * opacity)
+    for corner, end in arms:
+        stroke(picture, corner, end, max(radius, 0.5), color, opacity)
+    if current or focus.target:
+        gap = 0.8 * _LABEL * size
+        at = left - radius, top - gap if top > 1.5 * gap else bottom + gap
+        text = focus.target or focus.cause.replace("_", "-")
+        draw_label(picture, text, at, _LABEL * size, fill=color, color=INK, opacity=opacity)

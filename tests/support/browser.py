@@ -1,0 +1,27 @@
+"""Real headless Chromium, driven by Playwright."""
+
+import contextlib
+
+from playwright.sync_api import sync_playwright
+
+from support import program
+
+# Without these, Chromium calls its maker's servers as it starts.
+_OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+
+
+@contextlib.contextmanager
+def chromium(*extra_args):
+    path = program("chromium")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=path, args=["--disable-gpu", *_OFFLINE, *extra_args]
+        )
+        with contextlib.closing(browser):
+            yield browser
