@@ -1,5 +1,7 @@
 """Each channel's map beside the picture."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -13,12 +15,10 @@ _OPPONENTS = ("R+G-", "R-G+", "B+Y-", "B-Y+")
 _COLUMNS, _ROWS = 2, 4  # fixed, so that a video keeps its size when a map comes or goes
 
 
-def panel_maps(result: Result) -> dict[str, np.ndarray]:
-    """The maps to show, by title: attention, every channel, and then others while there is room."""
-    mixed = "top_down" in result.maps or "novelty" in result.maps  # or bottom-up is attention again
-    names = [*_CHANNELS, *(["bottom_up"] if mixed else []), *_OPPONENTS]
-    shown = [name for name in names if name in result.maps][: _COLUMNS * _ROWS - 1]
-    return {"attention": result.saliency} | {n.replace("_", "-"): result.maps[n] for n in shown}
+def channel_maps(result: Result, names: Sequence[str] = _CHANNELS) -> dict[str, np.ndarray]:
+    """The attention map, and those of the named ones that this result has, by title."""
+    maps = {name.replace("_", "-"): result.maps[name] for name in names if name in result.maps}
+    return {"attention": result.saliency} | maps
 
 
 def with_panels(picture: np.ndarray, result: Result) -> np.ndarray:
@@ -30,7 +30,9 @@ def with_panels(picture: np.ndarray, result: Result) -> np.ndarray:
     )
     if not cell_height:
         return whole
-    for index, (title, values) in enumerate(panel_maps(result).items()):
+    mixed = "top_down" in result.maps or "novelty" in result.maps  # or bottom-up is attention again
+    maps = channel_maps(result, [*_CHANNELS, *(["bottom_up"] if mixed else []), *_OPPONENTS])
+    for index, (title, values) in enumerate(list(maps.items())[: _COLUMNS * _ROWS]):
         row, column = divmod(index, _COLUMNS)
         tile = colored(values, (cell_width - 2 * gap, cell_height - 2 * gap))
         draw_label(tile, title, (5 * size, 16 * size), 22 * size)

@@ -1,0 +1,77 @@
+// This browser's camera as the source. One frame is on its way at a time, so none can queue.
+
+import { curtain } from "./display.js";
+
+const WANTED = { video: { width: { ideal: 1280, max: 1920 }, height: { ideal: 720, max: 1920 } } };
+const HIDDEN_TAB = 100; // ms between frames where the browser announces none
+
+const ADVICE = {
+  NotAllowedError: "The camera is blocked. Allow it in the address bar, then try again.",
+  NotFoundError: "This browser found no camera. Plug one in, then try again.",
+  NotReadableError: "The camera is busy. Close the program that is using it, then try again.",
+};
+
+export class Camera {
+  #send;
+  #wanted = false;
+  #fresh; // settles when the video has a frame that has not been sent
+  #video = Object.assign(document.createElement("video"), { muted: true, playsInline: true });
+  #canvas = new OffscreenCanvas(1, 1);
+
+  constructor(send) {
+    this.#send = send;
+  }
+
+  // The program says whether it wants this tab's camera: it takes only one tab's at a time.
+  follow(wanted) {
+    if (!wanted) this.stop();
+    else if (!this.#wanted) this.#start();
+  }
+
+  async #start() {
+    this.#wanted = true;
+    if (!navigator.mediaDevices) {
+      return curtain("Browsers lend their camera only to localhost. Forward the port with ssh -L, and open the link there.");
+    }
+    curtain("Allow this page to use the camera.");
+    try {
+      this.#video.srcObject = await navigator.mediaDevices.getUserMedia(WANTED);
+      if (!this.#wanted) return this.stop();
+      this.#video.srcObject.getTracks()[0].onended = () => this.#fail("The camera has stopped.");
+      await this.#video.play();
+    } catch (error) {
+      return this.#wanted && this.#fail(ADVICE[error.name] ?? `The camera failed: ${error.message}`);
+    }
+    curtain(null);
+    this.sendNext();
+  }
+
+  #fail(text) {
+    this.#release();
+    curtain(text, "Try again", () => this.#start());
+  }
+
+  async sendNext() {
+    await this.#fresh;
+    const video = this.#video;
+    if (!video.srcObject) return;
+    this.#fresh = new Promise((resolve) => {
+      const request = video.requestVideoFrameCallback(resolve);
+      setTimeout(() => resolve(video.cancelVideoFrameCallback(request)), HIDDEN_TAB);
+    });
+    Object.assign(this.#canvas, { width: video.videoWidth, height: video.videoHeight });
+    this.#canvas.getContext("2d", { willReadFrequently: true }).drawImage(video, 0, 0);
+    this.#send(await this.#canvas.convertToBlob({ type: "image/jpeg", quality: 0.85 }));
+  }
+
+  stop() {
+    if (this.#wanted) curtain(null);
+    this.#wanted = false;
+    this.#release();
+  }
+
+  #release() {
+    this.#video.srcObject?.getTracks().forEach((track) => track.stop());
+    this.#video.srcObject = null;
+  }
+}
