@@ -1,0 +1,123 @@
+"""`foveate run`: one source, through attention, to files or the live view."""
+
+import argparse
+import contextlib
+import dataclasses
+import itertools
+import logging
+import re
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import foveate
+from foveate import loop
+from foveate.cli import options
+from foveate.cli.progress import Progress, stop_on_signals
+from foveate.job import Job, make_attention
+
+if TYPE_CHECKING:
+    from foveate.sources.source import Source
+
+log = logging.getLogger("foveate")
+
+BROWSER = "browser"  # as a source: the camera of the browser that shows the view
+ENDED_EARLY = 3  # the exit status; 1 is an error, and 2 a wrong command line
+
+EXAMPLES = """\
+With no output named, a recording is drawn to NAME-attention.mp4 (a picture to .png) in this
+folder, and a live source opens the view.
+
+examples:
+  foveate run clip.mp4
+  foveate run clip.mp4 -o out.mp4 --data foci.jsonl --target red
+  foveate run clip.mp4 --start 1:30 --end 1:45 -o out.gif --layout panels
+  foveate run photo.jpg --foci 5 --data -
+  foveate run 0 --size 1280x720
+  foveate run rtsp://camera.local/stream --data foci.csv --fov 70
+
+exit status: 0 done, 1 error, 2 wrong command line, 3 the input ended early, 130 interrupted"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage, parser.epilog = "%(prog)s SOURCE [options]", EXAMPLES
+    parser.add_argument(
+        "source",
+        metavar="SOURCE",
+        help="a video, a picture, a folder of frames, a bag, a URL, a camera's index or device, "
+        f"or `{BROWSER}` for your browser's camera",
+    )
+    options.add_output_options(parser)
+    add = parser.add_argument_group("source").add_argument
+    add("--start", type=options.seconds, metavar="TIME", help="begin here, as 90 or 1:30")
+    add("--end", type=options.seconds, metavar="TIME", help="stop before this time")
+    add("--fps", type=float, help="the rate of a folder of frames, or to ask of a camera")
+    add("--size", type=options.size, metavar="WxH", help="the size to ask of a camera")
+    add(
+        "--live",
+        action="store_true",
+        default=None,
+        help="take a URL for a stream, even if it has a duration",
+    )
+    add("--topic", help="a bag's image topic, if it has several")
+    options.add_attention_options(parser)
+    options.add_view_options(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    reading = options.given(args, "start", "end", "fps", "size", "live", "topic")
+    if args.source != BROWSER:
+        return watch(args, args.source, lambda: foveate.open(args.source, **reading))
+    if reading:
+        raise ValueError(f"--{min(reading)} does not apply to the browser's camera: leave it out")
+    return watch(args, BROWSER, None)
+
+
+def watch(args: argparse.Namespace, name: str, open_source: "Callable[[], Source] | None") -> int:
+    """Run for a person at a terminal. With no `open_source`, the view's camera is the source."""
+    job = Job(
+        name,
+        **options.given(args, "output", "data", "maps", "layout", "force"),
+        attention_options=options.attention_options(args),
+    )
+    job.check()
+    attention, stop = make_attention(job.attention_options), threading.Event()
+    with contextlib.ExitStack() as stack:
+        source = stack.enter_context(open_source()) if open_source else None
+        extras: list[loop.Sink] = []
+        if source is None or wants_view(args) or (source.live and not job.outputs):
+            place = options.given(args, "host", "port")
+            viewer = foveate.Viewer(attention, source=source, stop=stop, **place)
+            extras.append(stack.enter_context(viewer))
+            source = source or stack.enter_context(viewer.camera())
+        elif not job.outputs:
+            job = dataclasses.replace(job, output=_free_name(source))
+            job.check()
+        if (
+            sys.stderr.isatty()
+            and not source.still
+            and not (job.data == "-" and sys.stdout.isatty())
+        ):
+            extras.append(Progress(source.length))
+        signals = stack.enter_context(stop_on_signals(stop))
+        summary = loop.run(source, attention, [*job.open_outputs(source), *extras], stop=stop)
+    written = [path for path in job.outputs.values() if path != "-" and summary.frames]
+    log.info("%s: %s.%s", source.name, summary, f" Wrote {', '.join(written)}" if written else "")
+    has_an_end = source.length is not None or not (source.live or wants_view(args))
+    if signals and has_an_end and not source.still:  # else a signal is the usual way to finish
+        return 128 + signals[0]
+    return ENDED_EARLY if summary.ended_early else 0
+
+
+def wants_view(args: argparse.Namespace) -> bool:
+    return args.view or bool(options.given(args, "host", "port"))
+
+
+def _free_name(source: "Source") -> str:
+    """A name in this folder that says where the result came from, and replaces nothing."""
+    stem = re.sub(r'[<>:"|?*%]+', "", Path(source.name).resolve().stem)[:60]
+    suffix = ".png" if source.still else ".mp4"
+    names = (f"{stem}-attention{f'-{n}' if n > 1 else ''}{suffix}" for n in itertools.count(1))
+    return next(name for name in names if not Path(name).exists())

@@ -1,0 +1,108 @@
+"""The one loop: frames from a source, through attention, to every sink."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Generator, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+from foveate.threads import POLL, ahead
+
+if TYPE_CHECKING:
+    from foveate.models.attention import Attention
+    from foveate.models.result import Result
+    from foveate.sources.source import Frame, Source
+
+
+class Sink(Protocol):
+    """Takes every result, in order, on the loop's thread. A slow one brings its own thread."""
+
+    def write(self, frame: "Frame", result: "Result") -> None: ...
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Summary:
+    """How a run went."""
+
+    frames: int
+    seconds: float  # from the first result to the last output's close
+    dropped: int = 0
+    damaged: int = 0
+    ended_early: str | None = None  # why the input stopped before its stated end
+    stopped: bool = False  # by request
+
+    def __str__(self) -> str:
+        parts = [_count(self.frames, "frame")]
+        if self.frames > 1 and self.seconds:
+            parts[0] += (
+                f" in {self.seconds:.1f} s ({(self.frames - 1) / self.seconds:.0f} a second)"
+            )
+        if self.dropped:
+            parts.append(f"{self.dropped} dropped")
+        if self.damaged:
+            parts.append(f"{_count(self.damaged, 'damaged packet')} skipped")
+        if self.ended_early:
+            parts.append(f"the input ended early: {self.ended_early}")
+        if self.stopped:
+            parts.append("stopped")
+        return ", ".join(parts)
+
+
+def run(
+    source: "Source",
+    attention: "Attention",
+    sinks: Iterable[Sink],
+    *,
+    stop: threading.Event | None = None,
+) -> Summary:
+    """Analyze frames until they end or `stop` is set. The sinks are closed whatever happens."""
+    stop = stop or threading.Event()
+    camera_from_source = attention.camera is None
+    count, began = 0, time.perf_counter()
+    with contextlib.ExitStack() as stack:
+        opened = [stack.enter_context(contextlib.closing(sink)) for sink in sinks]
+        frames = _newest(source, stop) if source.live else ahead(source, stop)
+        for frame in stack.enter_context(contextlib.closing(frames)):
+            if camera_from_source and frame.camera is not attention.camera:
+                attention.camera = frame.camera
+            result = attention.update(
+                frame.resized(attention.input_size(frame.size_wh)),
+                None if source.still else frame.time,
+                size_wh=frame.size_wh,
+                still=source.still,
+            )
+            if count == 0:
+                began = time.perf_counter()  # so that the rate leaves start-up out
+            for sink in opened:
+                sink.write(frame, result)
+            count += 1
+        stopped = stop.is_set()
+    seconds = time.perf_counter() - began
+    return Summary(count, seconds, source.dropped, source.damaged, source.ended_early, stopped)
+
+
+def _newest(source: "Source", stop: threading.Event) -> Generator["Frame", None, None]:
+    """A live source's frames, never read ahead. A stop closes it, which ends even a stall."""
+    done = threading.Event()
+
+    def watch() -> None:
+        while not done.is_set():
+            if stop.wait(POLL):
+                source.close()
+                return
+
+    threading.Thread(target=watch, name="foveate-stop", daemon=True).start()
+    try:
+        for frame in source:
+            if stop.is_set():
+                return
+            yield frame
+    finally:
+        done.set()
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

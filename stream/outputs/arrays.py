@@ -1,0 +1,40 @@
+"""The saliency maps as one NumPy array of (frames, height, width)."""
+
+import io
+
+import cv2
+import numpy as np
+
+from foveate.models.result import Result
+from foveate.outputs.paths import WholeWrites, writing
+from foveate.sources.source import Frame
+
+
+class ArrayOutput:
+    """A `.npy` file that is valid after every frame. Its maps all take the first one's size."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._out = WholeWrites(path)
+        self._shape = (0, 0, 0)
+        self._out.append(self._header())
+
+    def write(self, frame: Frame, result: Result) -> None:
+        count = self._shape[0]
+        height, width = self._shape[1:] if count else result.saliency.shape
+        self._out.append(cv2.resize(result.saliency, (width, height)).astype("<f4").tobytes())
+        self._shape = (count + 1, height, width)
+        with writing(self._path):
+            self._out.file.seek(0)
+            self._out.file.write(self._header())
+            self._out.file.seek(0, io.SEEK_END)
+
+    def close(self) -> None:
+        self._out.file.close()
+
+    def _header(self) -> bytes:
+        """NumPy pads it to 128 bytes for any shape of ours, so it can be rewritten in place."""
+        header = io.BytesIO()
+        fields = {"descr": "<f4", "fortran_order": False, "shape": self._shape}
+        np.lib.format.write_array_header_1_0(header, fields)
+        return header.getvalue()

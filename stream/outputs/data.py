@@ -1,0 +1,76 @@
+"""The foci as text: JSON Lines with a line a frame, or CSV with a row a focus."""
+
+import csv
+import io
+import json
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from foveate.outputs.paths import WholeWrites, writing
+from foveate.outputs.records import record
+
+if TYPE_CHECKING:
+    from foveate.models.result import Result
+    from foveate.sources.source import Frame
+
+COLUMNS = (
+    *("frame", "time", "found", "rank", "x", "y", "box_x", "box_y", "box_width", "box_height"),
+    *("score", "cause", "id", "target", "ray_x", "ray_y", "ray_z", "pan", "tilt", "version"),
+)
+
+
+class _TextOutput:
+    """Nothing is held back, so a reader sees each line at once and a kill loses none."""
+
+    def __init__(self, path: str) -> None:
+        self._file = None if path == "-" else WholeWrites(path)
+
+    def _put(self, text: str) -> None:
+        if self._file:
+            self._file.append(text.encode(errors="replace"))
+        else:
+            with writing("standard output"):
+                sys.stdout.write(text)
+                sys.stdout.flush()
+
+    def close(self) -> None:
+        if self._file:
+            self._file.file.close()
+
+
+class JsonLinesOutput(_TextOutput):
+    def write(self, frame: "Frame", result: "Result") -> None:
+        self._put(json.dumps(record(frame, result)) + "\n")
+
+
+class CsvOutput(_TextOutput):
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self._put_rows([COLUMNS])
+
+    def write(self, frame: "Frame", result: "Result") -> None:
+        line = record(frame, result)
+        self._put_rows(
+            (
+                *(line["frame"], line["time"], line["found"], rank, focus["x"], focus["y"]),
+                *(*focus["box"], focus["score"], focus["cause"], focus["id"], focus["target"]),
+                *(*focus.get("ray", [None] * 3), focus.get("pan"), focus.get("tilt")),
+                line["version"],
+            )
+            for rank, focus in enumerate(line["foci"], 1)
+        )
+
+    def _put_rows(self, rows: Iterable[Iterable[object]]) -> None:
+        text = io.StringIO()
+        csv.writer(text).writerows(map(cell, row) for row in rows)
+        self._put(text.getvalue())
+
+
+def cell(value: object) -> object:
+    """A value for a CSV file. Text that a spreadsheet would run as a formula gets a quote."""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{value}"
+    return value

@@ -1,0 +1,45 @@
+"""What is drawn for an output, and pictures as files."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from foveate.models.result import Result
+from foveate.outputs.paths import writing
+from foveate.overlay import draw
+from foveate.sources.source import Frame
+from foveate.threads import Behind
+
+Render = Callable[[Frame, Result], np.ndarray]  # to BGR or gray uint8
+
+
+def overlay(layout: str) -> Render:
+    return lambda frame, result: draw(frame.image, result, layout=layout)
+
+
+def gray_map(frame: Frame, result: Result) -> np.ndarray:
+    """The saliency map at the frame's size, from black for 0 to white for 1."""
+    return cv2.resize(cv2.convertScaleAbs(result.saliency, alpha=255), frame.size_wh)
+
+
+class PictureOutput:
+    """A picture for each frame, in the file that `name` gives for the frame's index."""
+
+    def __init__(self, name: Callable[[int], str], render: Render) -> None:
+        self._name, self._render = name, render
+        self._behind = Behind()
+
+    def write(self, frame: Frame, result: Result) -> None:
+        self._behind.call(self._save, Path(self._name(frame.index)), frame, result)
+
+    def close(self) -> None:
+        self._behind.finish()
+
+    def _save(self, path: Path, frame: Frame, result: Result) -> None:
+        encoded, data = cv2.imencode(path.suffix, self._render(frame, result))
+        if not encoded:
+            raise ValueError(f"cannot write {path}: the picture is too large for it, so use .png")
+        with writing(path):
+            path.write_bytes(data.tobytes())

@@ -1,0 +1,36 @@
+"""A frame's result as plain data: the line of a JSON Lines file."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from foveate.models.result import Focus, Result
+    from foveate.sources.source import Frame
+
+VERSION = 1  # goes up when a field changes its meaning or leaves, but not when one is added
+
+
+def record(frame: "Frame", result: "Result") -> dict[str, Any]:
+    return {
+        "frame": frame.index,
+        "time": round(frame.time, 6),
+        "found": result.found,
+        "foci": [_focus(focus) for focus in result.foci],
+        "size": list(result.size_wh),
+        "version": VERSION,
+    }
+
+
+def _focus(focus: "Focus") -> dict[str, Any]:
+    fields = {
+        "x": round(focus.x, 2),
+        "y": round(focus.y, 2),
+        "box": list(focus.box),
+        "score": round(focus.score, 4),
+        "cause": focus.cause,
+        "id": focus.id,
+        "target": focus.target,
+    }
+    if focus.ray is not None and focus.pan is not None and focus.tilt is not None:
+        fields["ray"] = [round(part, 6) for part in focus.ray]
+        fields["pan"], fields["tilt"] = round(focus.pan, 6), round(focus.tilt, 6)
+    return fields

@@ -1,0 +1,185 @@
+"""Video that a browser plays: upright, color-tagged, with each frame's own time and the sound."""
+
+import contextlib
+import os
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2  # before av: the other way round, desktop OpenCV's windows hang
+
+# isort: split
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+from PIL import Image
+
+from foveate.kernels.pictures import as_bgr, resize
+from foveate.models.result import Result
+from foveate.outputs.paths import writing
+from foveate.outputs.pictures import Render
+from foveate.outputs.sound import Sound
+from foveate.sources.source import Frame, Source
+from foveate.sources.video import VideoFile
+from foveate.threads import Behind
+
+
+class Format(NamedTuple):
+    muxer: str
+    muxer_options: dict[str, str]
+    codec: str
+    codec_options: dict[str, str]
+    sound_copied: tuple[str, ...] = ()  # the codecs that its players take
+    sound_encoder: str | None = None
+    ticks: int = 120_000  # a second; every common rate, NTSC's too, is a whole number of them
+    shortest: int = 120  # ticks that a frame lasts at least: Matroska counts milliseconds
+
+
+# With no B-frames, frames are stored as they are shown, and uneven times survive every muxer.
+_H264 = {"preset": "veryfast", "crf": "21", "bf": "0"}
+_VP9 = {"deadline": "realtime", "cpu-used": "8", "row-mt": "1", "crf": "30", "lag-in-frames": "0"}
+# Each second goes to disk as a part that plays, so a killed run loses only its end. An MP4 that
+# is closed becomes an ordinary one, with one index.
+_FRAGMENTS = {"movflags": "hybrid_fragmented+delay_moov", "frag_duration": "1000000"}
+_CLUSTERS = {"cluster_time_limit": "1000", "avoid_negative_ts": "disabled"}
+_FLUSHED = {"flush_packets": "1", "max_interleave_delta": "1000000"}
+_MATROSKA_SOUND = (
+    *("aac", "ac3", "alac", "dts", "eac3", "flac", "mp2", "mp3", "opus", "truehd", "vorbis"),
+    *("pcm_f32le", "pcm_s16be", "pcm_s16le", "pcm_s24be", "pcm_s24le"),
+)
+FORMATS = {
+    ".mp4": Format("mp4", _FRAGMENTS, "libx264", _H264, ("aac", "mp3"), "aac"),
+    ".mov": Format("mov", _FRAGMENTS, "libx264", _H264, ("aac",), "aac"),
+    ".mkv": Format("matroska", _CLUSTERS, "libx264", _H264, _MATROSKA_SOUND, "aac"),
+    ".webm": Format("webm", _CLUSTERS, "libvpx-vp9", _VP9, ("opus", "vorbis"), "libopus"),
+    # Browsers slow a frame of under two hundredths of a second to ten.
+    ".gif": Format("gif", {}, "gif", {}, ticks=100, shortest=2),
+}
+_MOST_THREADS = 4  # each of the encoder's holds about 30 MB at 1080p
+_BT709 = _LIMITED_RANGE = 1
+
+
+class VideoOutput:
+    """Draws and encodes on a thread of its own. The first frame sets the size, and time zero."""
+
+    def __init__(self, path: str, source: Source, render: Render, *, sound: bool = True) -> None:
+        self._path, self._source, self._render = path, source, render
+        self._format = FORMATS[Path(path).suffix.lower()]
+        wants_sound = sound and self._format.sound_encoder
+        self._tracks = source.sound() if wants_sound and isinstance(source, VideoFile) else []
+        self._container: av.container.OutputContainer | None = None
+        self._scaler = VideoReformatter()
+        self._behind = Behind()
+
+    def write(self, frame: Frame, result: Result) -> None:
+        with writing(self._path):
+            self._behind.call(self._encode, frame, result)
+
+    def close(self) -> None:
+        with writing(self._path), contextlib.ExitStack() as stack:
+            stack.callback(self._finish)
+            self._behind.finish()
+
+    def _open(self, picture: np.ndarray, zero: float) -> av.container.OutputContainer:
+        form, rate = self._format, Fraction(self._source.rate or 30).limit_denominator(1001)
+        container = av.open(
+            f"file:{self._path}", "w", form.muxer, container_options=form.muxer_options | _FLUSHED
+        )
+        stream = container.add_stream(form.codec, rate, dict(form.codec_options))
+        assert isinstance(stream, av.VideoStream)
+        codec = stream.codec_context
+        stream.time_base = codec.time_base = Fraction(1, form.ticks)
+        height, width = self._shape = picture.shape[:2]
+        if form.codec == "gif":
+            codec.width, codec.height, codec.pix_fmt = width, height, "pal8"
+        else:
+            codec.width, codec.height = width + width % 2, height + height % 2
+            codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
+            codec.color_range = _LIMITED_RANGE
+            codec.thread_type = "AUTO"
+            codec.thread_count = _MOST_THREADS if (os.cpu_count() or 1) > 2 else 0
+        self._sounds = [
+            Sound(track, container, form.sound_copied, form.sound_encoder or "", zero)
+            for track in self._tracks
+        ]
+        self._stream, self._zero = stream, zero
+        self._step = max(round(form.ticks / rate), form.shortest)
+        self._last = -form.shortest
+        try:
+            container.start_encoding()
+        except (av.ExternalError, av.ArgumentError):
+            raise ValueError(
+                f"cannot write {self._path}: {form.codec} does not take {width}×{height} frames, "
+                "so scale the input or choose another format"
+            ) from None
+        return container
+
+    def _encode(self, frame: Frame, result: Result) -> None:
+        picture = as_bgr(self._render(frame, result))
+        if self._container is None:
+            self._container = self._open(picture, frame.time)
+        stamp = round((frame.time - self._zero) * self._format.ticks)
+        if stamp < self._last + self._format.shortest:
+            if self._format.codec == "gif":
+                return
+            stamp = self._last + self._format.shortest
+        stored = self._stored(_letterbox(picture, self._shape))
+        stored.pts = self._last = stamp
+        stored.time_base = self._stream.codec_context.time_base
+        self._mux(stored)
+        for sound in self._sounds:
+            sound.write(frame.time)
+
+    def _stored(self, picture: np.ndarray) -> av.VideoFrame:
+        """The picture in the encoder's own format."""
+        if self._format.codec == "gif":
+            return _paletted(picture)
+        height, width = picture.shape[:2]
+        if width % 2 or height % 2:
+            picture = cv2.copyMakeBorder(picture, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
+        return self._scaler.reformat(
+            av.VideoFrame.from_numpy_buffer(picture, "bgr24"),
+            format="yuv420p",
+            dst_colorspace="ITU709",
+            dst_color_range="MPEG",
+            interpolation="AREA",
+            threads=1,
+        )
+
+    def _mux(self, frame: av.VideoFrame | None) -> None:
+        assert self._container
+        for packet in self._stream.encode(frame):
+            packet.duration = self._step  # it counts only for the last one
+            self._container.mux(packet)
+
+    def _finish(self) -> None:
+        if self._container is None:
+            return
+        with self._container:
+            self._mux(None)
+            whole = isinstance(self._source, VideoFile) and self._source.finished
+            end = self._zero + (self._last + self._step) / self._format.ticks
+            for sound in self._sounds:
+                sound.write(self._source.span.end if whole else end)
+                sound.finish()
+
+
+def _letterbox(picture: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Fit a picture of another size into the video's, on black, with its proportions kept."""
+    if picture.shape[:2] == shape:
+        return picture
+    scale = min(shape[0] / picture.shape[0], shape[1] / picture.shape[1])
+    height, width = (max(round(side * scale), 1) for side in picture.shape[:2])
+    top, left = (shape[0] - height) // 2, (shape[1] - width) // 2
+    boxed = np.zeros((*shape, 3), np.uint8)
+    boxed[top : top + height, left : left + width] = resize(picture, (width, height))
+    return boxed
+
+
+def _paletted(picture: np.ndarray) -> av.VideoFrame:
+    rgb = Image.fromarray(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB))
+    indexed = rgb.quantize(255, Image.Quantize.FASTOCTREE)  # the 256th marks unchanged pixels
+    colors = np.reshape(indexed.getpalette() or [], (-1, 3))
+    palette = np.zeros((256, 4), np.uint8)  # ARGB
+    palette[: len(colors), 0], palette[: len(colors), 1:] = 255, colors
+    return av.VideoFrame.from_ndarray((np.asarray(indexed), palette), "pal8")  # type: ignore

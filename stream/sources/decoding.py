@@ -1,0 +1,124 @@
+"""Decoded video frames as a player shows them, converted only at the sizes that are asked for."""
+
+import threading
+from typing import NamedTuple
+
+import cv2  # before av: the other way round, desktop OpenCV's windows hang
+
+# isort: split
+import av
+import numpy as np
+from av.sidedata.sidedata import SideDataContainer
+from av.video.reformatter import VideoReformatter
+
+from foveate.sources.limits import check_size
+from foveate.sources.source import Frame
+
+_PQ, _HLG = 16, 18  # transfer characteristics, as ITU-T H.273 numbers them
+_BT709 = 1  # primaries, likewise
+_FIELD_BLEND = np.array([[0.25], [0.5], [0.25]], np.float32)  # weighs both fields equally
+
+
+class Orientation(NamedTuple):
+    """The steps that bring a stored picture upright, in order."""
+
+    transpose: bool = False
+    flip_x: bool = False
+    flip_y: bool = False
+
+    @classmethod
+    def of(cls, frame: av.VideoFrame) -> "Orientation":
+        matrix = SideDataContainer(frame).get("DISPLAYMATRIX")
+        if matrix is None:
+            return cls()
+        a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist()  # x' = ax + cy, y' = bx + dy
+        return cls(True, c < 0, b < 0) if abs(b) > abs(a) else cls(False, a < 0, d < 0)
+
+    def turn(self, size_wh: tuple[int, int]) -> tuple[int, int]:
+        return size_wh[::-1] if self.transpose else size_wh
+
+    def apply(self, image: np.ndarray) -> np.ndarray:
+        if self.transpose:
+            image = cv2.transpose(image)
+        if self.flip_x or self.flip_y:
+            image = cv2.flip(image, -1 if self.flip_x and self.flip_y else int(self.flip_x))
+        return image
+
+
+class Converter:
+    """Turns one stream's frames into upright BGR. Any thread may use it, even after the close."""
+
+    def __init__(self, stream: av.VideoStream) -> None:
+        self._pixel_aspect = float(stream.sample_aspect_ratio or 1)
+        self._orientation: Orientation | None = None
+        self._scalers = threading.local()  # a scaler serves one thread, and is slow to set up
+
+    def orientation(self, frame: av.VideoFrame) -> Orientation:
+        if self._orientation is None:
+            self._orientation = Orientation.of(frame)
+        return self._orientation
+
+    def size_wh(self, frame: av.VideoFrame) -> tuple[int, int]:
+        """The size on screen, with square pixels."""
+        width = max(round(frame.width * self._pixel_aspect), 1)
+        check_size("the video", width, frame.height)
+        return self.orientation(frame).turn((width, frame.height))
+
+    def convert(self, frame: av.VideoFrame, size_wh: tuple[int, int]) -> np.ndarray:
+        """Scale and convert in one step, so that a small picture never pays for a large one."""
+        orientation = self.orientation(frame)
+        width, height = orientation.turn(size_wh)
+        if frame.color_trc in (_PQ, _HLG):
+            from foveate.kernels.tonemap import tone_map
+
+            deep = self._scale(frame, width, height, "bgr48le")
+            image = tone_map(
+                deep, hlg=frame.color_trc == _HLG, wide=frame.color_primaries != _BT709
+            )
+        elif frame.format.has_palette or any(part.is_alpha for part in frame.format.components):
+            over_black = cv2.cvtColor(
+                self._scale(frame, width, height, "bgra"), cv2.COLOR_RGBA2mRGBA
+            )
+            image = cv2.cvtColor(over_black, cv2.COLOR_BGRA2BGR)
+        else:
+            image = self._scale(frame, width, height, "bgr24")
+        if frame.interlaced_frame and 2 * height > frame.height:  # any smaller, they are blended
+            image = cv2.filter2D(image, -1, _FIELD_BLEND)
+        return np.ascontiguousarray(orientation.apply(image))
+
+    def _scale(self, frame: av.VideoFrame, width: int, height: int, layout: str) -> np.ndarray:
+        role = "small" if height < frame.height else "full"
+        if not hasattr(self._scalers, role):
+            setattr(self._scalers, role, VideoReformatter())
+        scaler = getattr(self._scalers, role)
+        return scaler.reformat(
+            frame, width, height, layout, interpolation="AREA", threads=1
+        ).to_ndarray()
+
+
+class DecodedFrame(Frame):
+    """A frame that stays in its decoder's format until its pixels are asked for."""
+
+    def __init__(self, frame: av.VideoFrame, time: float, index: int, converter: Converter) -> None:
+        self.time, self.index = time, index
+        self._frame, self._converter = frame, converter
+        self._size_wh = converter.size_wh(frame)
+        self._full: np.ndarray | None = None
+        self._lock = threading.Lock()  # the scaler changes a frame's tags while it works
+
+    @property
+    def image(self) -> np.ndarray:
+        with self._lock:
+            if self._full is None:
+                self._full = self._converter.convert(self._frame, self._size_wh)
+            return self._full
+
+    @property
+    def size_wh(self) -> tuple[int, int]:
+        return self._size_wh
+
+    def resized(self, size_wh: tuple[int, int]) -> np.ndarray:
+        if size_wh == self._size_wh:
+            return self.image
+        with self._lock:
+            return self._converter.convert(self._frame, size_wh)

@@ -1,0 +1,72 @@
+"""Bounded hand-overs between threads, which let decoding, analysis and encoding overlap."""
+
+import contextlib
+import queue
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+DEPTH = 4  # frames in each queue: enough to ride out a slow one, and 25 MB at 1080p
+POLL = 0.1  # seconds between looks at a stop signal
+_END = object()
+
+
+def ahead(items: Iterable[Item], stop: threading.Event) -> Generator[Item, None, None]:
+    """Iterate on another thread, a few items ahead. `stop` ends it even if `items` stalls."""
+    ready: queue.SimpleQueue = queue.SimpleQueue()
+    room: queue.SimpleQueue[bool] = queue.SimpleQueue()  # True for each free place, False to quit
+    for _ in range(DEPTH):
+        room.put(True)
+
+    def read() -> None:
+        try:
+            for item in items:
+                ready.put(item)
+                if not room.get():
+                    return
+            ready.put(_END)
+        except BaseException as error:
+            ready.put(error)
+
+    reader = threading.Thread(target=read, name="foveate-read", daemon=True)
+    reader.start()
+    try:
+        while not stop.is_set():
+            try:
+                item = ready.get(timeout=POLL)
+            except queue.Empty:
+                continue
+            if item is _END:
+                return
+            if isinstance(item, BaseException):
+                raise item
+            room.put(True)
+            yield item
+    finally:
+        with contextlib.suppress(queue.Empty):
+            while True:
+                room.get_nowait()
+        room.put(False)
+        reader.join(timeout=1)  # a stalled input must not keep the outputs from closing
+
+
+class Behind:
+    """Makes calls in order on another thread, a few behind. A later call raises their errors."""
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1, "foveate-write")
+        self._pending: deque[Future] = deque()
+
+    def call(self, function: Callable[..., object], *arguments: object) -> None:
+        self._pending.append(self._thread.submit(function, *arguments))
+        if len(self._pending) > DEPTH:
+            self._pending.popleft().result()
+
+    def finish(self) -> None:
+        self._thread.shutdown()
+        while self._pending:
+            self._pending.popleft().result()
