@@ -18,10 +18,11 @@ def tint(image: np.ndarray, levels: np.ndarray, palette: np.ndarray) -> None:
     """
     height, width = image.shape[:2]
     rows = cv2.resize(levels, (width, min(height, _BANDS)), interpolation=cv2.INTER_CUBIC)
+    rows = cv2.copyMakeBorder(rows, 1, 1, 0, 0, cv2.BORDER_REPLICATE)
     table = palette.astype(np.uint16)
     table[:, :3] = table[:, :3] * table[:, 3:] // 256  # premultiplied
     table[:, 3] = 256 - table[:, 3]  # the share of the picture that remains
-    warm = rows > 0
+    warm = (rows[:-1] | rows[1:]) > 0  # in each band, between one row and the next
     starts = np.where(warm.any(axis=1), warm.argmax(axis=1), width)
     stops = np.where(starts < width, width - warm[:, ::-1].argmax(axis=1), 0)
     scratch = np.empty((2, 2, 3 * width), np.uint16)
@@ -37,37 +38,43 @@ def _tint(
     table: np.ndarray,
     scratch: np.ndarray,
 ) -> None:
-    height, last = image.shape[0], rows.shape[0] - 1
-    band = -1
-    for y in range(height):
-        place = min(max((y + 0.5) * (last + 1) / height - 0.5, 0.0), last)
-        upper = int(place)
-        lower = min(upper + 1, last)
-        start, stop = min(starts[upper], starts[lower]), max(stops[upper], stops[lower])
-        if start >= stop:
-            continue
-        if upper != band:
-            band = upper
-            _look_up(rows[upper, start:stop], table, scratch[0, 0], scratch[0, 1])
-            _look_up(rows[lower, start:stop], table, scratch[1, 0], scratch[1, 1])
-        line = image[y, 3 * start : 3 * stop]
-        keep_above, add_above = scratch[0, 0], scratch[0, 1]
-        keep_below, add_below = scratch[1, 0], scratch[1, 1]
-        # In 128ths, every sum fits 16 bits, and the casts let the loop run 16 bytes at a time.
-        below = np.uint16((place - upper) * 128)
-        above = np.uint16(128 - below)
-        for i in range(line.size):
-            keep = np.uint16(keep_above[i] * above + keep_below[i] * below) >> 7
-            add = np.uint16(add_above[i] * above + add_below[i] * below)
-            line[i] = np.uint16(line[i] * keep + 2 * add) >> 8
+    ready = 0  # how many rows have been looked up; the last two are in `scratch`
+    for y in range(len(image)):
+        place = (y + 0.5) * (len(rows) - 2) / len(image) + 0.5
+        band = int(place)
+        while ready < band + 2:
+            first, second = max(ready - 1, 0), min(ready, len(starts) - 1)  # the bands it serves
+            start, stop = min(starts[first], starts[second]), max(stops[first], stops[second])
+            keep, add = scratch[ready % 2, 0, 3 * start :], scratch[ready % 2, 1, 3 * start :]
+            _look_up(rows[ready, start:stop], table, keep, add)
+            ready += 1
+        above, below = scratch[band % 2], scratch[1 - band % 2]
+        start, stop = 3 * starts[band], 3 * stops[band]
+        _blend(
+            image[y, start:stop],
+            (above[0, start:], above[1, start:], below[0, start:], below[1, start:]),
+            np.uint16((place - band) * 128),
+        )
 
 
 @compiled
 def _look_up(levels: np.ndarray, table: np.ndarray, keep: np.ndarray, add: np.ndarray) -> None:
-    for x in range(levels.size):
-        for channel in range(3):
-            keep[3 * x + channel] = table[levels[x], 3]
-            add[3 * x + channel] = table[levels[x], channel]
+    for x in range(len(levels)):
+        level = levels[x]
+        blue, green, red, rest = table[level, 0], table[level, 1], table[level, 2], table[level, 3]
+        keep[3 * x], keep[3 * x + 1], keep[3 * x + 2] = rest, rest, rest
+        add[3 * x], add[3 * x + 1], add[3 * x + 2] = blue, green, red
+
+
+@compiled
+def _blend(line: np.ndarray, edges: tuple[np.ndarray, ...], below: np.uint16) -> None:
+    """`below` is in 128ths, so that every sum fits 16 bits. The casts tell the compiler so."""
+    keep_above, add_above, keep_below, add_below = edges
+    above = np.uint16(128 - below)
+    for i in range(len(line)):
+        keep = np.uint16(np.uint16(keep_above[i] * above + keep_below[i] * below) >> 7)
+        add = np.uint16(add_above[i] * above + add_below[i] * below)
+        line[i] = np.uint16(np.uint16(line[i] * keep) + np.uint16(2 * add)) >> 8
 
 
 def stroke(
@@ -90,8 +97,8 @@ def _stroke(
 ) -> None:
     dx, dy, reach = x1 - x0, y1 - y0, radius + 0.5
     inverse = 1 / max(dx * dx + dy * dy, 1e-9)
-    top, bottom = int(min(y0, y1) - reach) + 1, int(max(y0, y1) + reach) + 1
-    for y in range(max(top - 1, 0), min(bottom, image.shape[0])):
+    top, bottom = int(min(y0, y1) - reach), int(max(y0, y1) + reach) + 1
+    for y in range(max(top, 0), min(bottom, image.shape[0])):
         # Only the part of the segment that is within reach of this row can color it.
         xa, xb = x0, x1
         if abs(dy) > 1e-6:

@@ -42,7 +42,7 @@ class Controls:
             raise ValueError(f"{value!r} is not a color: use a color's name, or #rrggbb")
 
     def teach(self, frame: Frame, box: list[float]) -> str:
-        """Search for what is in `box`: left, top, right, bottom in 0..1, with no area for a click."""
+        """Search for what is in `box`: left, top, right, bottom in 0..1. A click has no area."""
         if len(box) != 4 or not (0 <= box[0] <= box[2] <= 1 and 0 <= box[1] <= box[3] <= 1):
             raise ValueError("the selection must lie inside the picture")
         left, top, right, bottom = (

@@ -29,20 +29,25 @@ class Tab:
 
     async def serve(self) -> None:
         """Until the page closes."""
-        sender = asyncio.create_task(self._send())
+        sides = [asyncio.create_task(self._receive()), asyncio.create_task(self._send())]
         try:
-            async for message in self.socket:
-                try:
-                    if message.type is WSMsgType.BINARY:
-                        self._take_picture(message.data)
-                    elif message.type is WSMsgType.TEXT:
-                        self._obey(json.loads(message.data))
-                except (ValueError, TypeError, KeyError) as error:
-                    self._tell(type="notice", text=f"That could not be done: {error}", error=True)
+            with contextlib.suppress(ConnectionError):
+                ended, _ = await asyncio.wait(sides, return_when=asyncio.FIRST_COMPLETED)
+                ended.pop().result()
         finally:
-            sender.cancel()
-            with contextlib.suppress(asyncio.CancelledError, ConnectionError):
-                await sender
+            for side in sides:
+                side.cancel()
+            await asyncio.gather(*sides, return_exceptions=True)
+
+    async def _receive(self) -> None:
+        async for message in self.socket:
+            try:
+                if message.type is WSMsgType.BINARY:
+                    self._take_picture(message.data)
+                elif message.type is WSMsgType.TEXT:
+                    self._obey(json.loads(message.data))
+            except (ValueError, TypeError, KeyError) as error:
+                self._tell(type="notice", text=f"That could not be done: {error}", error=True)
 
     def _tell(self, **message: Any) -> None:
         self._outbox.append(message)
@@ -68,7 +73,7 @@ class Tab:
         self._server.wake()
 
     def _steer(self, action: Callable[..., str | None], *arguments: Any) -> None:
-        """Learning a target or loading a model takes a while, and the picture must move meanwhile."""
+        """Learning a target or loading a model takes a while, so it is done on the side."""
 
         def report(outcome: asyncio.Future) -> None:
             if outcome.cancelled():
@@ -84,7 +89,7 @@ class Tab:
         outcome.add_done_callback(report)
 
     def _camera(self) -> BrowserCamera | None:
-        """The source that wants this tab's pictures, if it is a camera and no other tab feeds it."""
+        """The source, if it is the browser's camera and no other tab feeds it."""
         source = self._stage.source
         free = self._server.filming in (None, self)
         return source if isinstance(source, BrowserCamera) and free else None
