@@ -1,0 +1,88 @@
+"""The default model's named colors, fitted to the answers of the xkcd color survey."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from sklearn.neighbors import KDTree
+
+from foveate.kernels.colors import features
+from foveate.models.training.nets import export, fit
+
+
+class Name(NamedTuple):
+    kinds: str  # the survey's words for kinds of it, besides those that contain its name
+    enough: float  # the share of answers from which a color counts as a match
+    # The saturation of a bare match, and of a perfect one. People call a faint tint blue on a
+    # screen; in a scene it is a gray thing in bluish light.
+    saturation: tuple[float, float]
+    shade: float = 1.0  # a color also counts if it would when made up to this much brighter
+
+
+# Orange, yellow, pink and white get little shade: it turns them to brown, olive, mauve and gray.
+_NAMES = {
+    "red": Name("maroon crimson burgundy brick wine", 0.45, (0.4, 0.7), 2.0),
+    "green": Name("lime mint chartreuse", 0.6, (0.27, 0.6), 1.6),
+    "blue": Name("cerulean azure", 0.55, (0.33, 0.7), 2.0),
+    "yellow": Name("gold goldenrod", 0.4, (0.35, 0.7), 1.45),
+    "orange": Name("coral", 0.3, (0.45, 0.7), 1.2),
+    "purple": Name("violet lavender lilac plum eggplant", 0.5, (0.24, 0.55), 1.5),
+    "pink": Name("rose dustyrose fuchsia magenta", 0.5, (0.14, 0.35), 1.2),
+    "brown": Name("burntsienna", 0.45, (0.27, 0.5), 1.15),
+    "black": Name("", 0.3, (0.3, 0.1)),
+    "white": Name("", 0.2, (0.13, 0.04), 1.17),
+    "gray": Name("", 0.5, (0.13, 0.04)),
+}
+_SAMPLES = 12_000
+_SHADE_COST = 0.12  # of the match, at the deepest shade: the plainer example ranks first
+
+
+def named_nets(survey: Path) -> Iterator[tuple[str, bytes]]:
+    """Each name's target file, from a CSV of `L,a,b,term,count`."""
+    bins, terms, counts = _read(survey)
+    nearest = KDTree(bins)
+    colors = _sample_colors(np.random.default_rng(0))
+    rows = features(colors)
+    saturation = np.hypot(rows[:, 1], rows[:, 2])
+    for name, rule in _NAMES.items():
+        word = name.replace("gray", "grey")
+        members = [word in term or term in rule.kinds.split() for term in terms]
+        votes, answers = counts[:, members].sum(axis=1), counts.sum(axis=1)
+        named = np.zeros(len(colors))
+        for depth in np.linspace(0, 1, 4):
+            gain = np.minimum(rule.shade**depth, 255 / colors.max(axis=1, keepdims=True))
+            near = nearest.query(_lab(colors * gain), 4, return_distance=False)
+            share = votes[near].sum(axis=1) / answers[near].sum(axis=1)
+            knots = [rule.enough / 2, rule.enough, min(rule.enough + 0.35, 0.9)]
+            match = np.interp(share, knots, [0, 0.5, 1])
+            named = np.maximum(named, match * (1 - _SHADE_COST * depth))
+        bare, perfect = rule.saturation
+        beyond = (saturation - bare) / (perfect - bare)
+        wanted = np.minimum(named, np.interp(beyond, [-0.4, 0, 1], [0, 0.5, 1]))
+        yield name, export(fit(rows, wanted, hidden=16, steps=1500, decay=0.002), name, "default")
+
+
+def _read(survey: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The Lab bins, the terms, and a (bin, term) table of answers."""
+    with survey.open(newline="", encoding="utf-8") as file:
+        lines = list(csv.DictReader(file))
+    labs = [[float(line[axis]) for axis in "Lab"] for line in lines]
+    bins, row = np.unique(labs, axis=0, return_inverse=True)
+    terms, column = np.unique([line["term"] for line in lines], return_inverse=True)
+    counts = np.zeros((len(bins), len(terms)))
+    np.add.at(counts, (row.ravel(), column), [int(line["count"]) for line in lines])
+    return bins, terms, counts
+
+
+def _sample_colors(rng: np.random.Generator) -> np.ndarray:
+    """BGR colors with as many dark, pale and pure ones as the nets need to get those right."""
+    hue, saturation, value = rng.random((3, _SAMPLES))
+    hsv = [360 * hue, (1.1 * saturation**1.4).clip(0, 1), (1.1 * value).clip(0.004, 1)]
+    return 255 * cv2.cvtColor(np.dstack(hsv).astype(np.float32), cv2.COLOR_HSV2BGR)[0]
+
+
+def _lab(colors: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor((colors[None] / 255).astype(np.float32), cv2.COLOR_BGR2Lab)[0]

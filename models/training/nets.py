@@ -1,0 +1,42 @@
+"""Fitting a color net with scikit-learn, and exporting it as a target file."""
+
+import warnings
+
+import numpy as np
+from skl2onnx import convert_sklearn
+from skl2onnx.common.data_types import FloatTensorType
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPRegressor
+from threadpoolctl import threadpool_limits
+
+from foveate.models.target_file import OPSET, pack
+
+
+def fit(
+    rows: np.ndarray, wanted: np.ndarray, *, hidden: int, steps: int, decay: float
+) -> MLPRegressor:
+    """One layer of tanh units and a linear output. The same rows always give the same net."""
+    net = MLPRegressor(
+        hidden_layer_sizes=(hidden,),
+        activation="tanh",
+        solver="lbfgs",
+        alpha=decay,
+        max_iter=steps,
+        tol=0,
+        random_state=0,
+    )
+    # Matrices this small take longer on several threads.
+    with warnings.catch_warnings(), threadpool_limits(1):
+        warnings.simplefilter("ignore", ConvergenceWarning)  # it is meant to stop after `steps`
+        return net.fit(rows.astype(np.float32), wanted.astype(np.float32))
+
+
+def export(net: MLPRegressor, name: str, model: str) -> bytes:
+    graph = convert_sklearn(
+        net,
+        "target",
+        initial_types=[("features", FloatTensorType([None, net.n_features_in_]))],
+        final_types=[("match", FloatTensorType([None, 1]))],
+        target_opset=OPSET,
+    )
+    return pack(graph, name, model)
