@@ -5,7 +5,8 @@ import logging
 import threading
 import time
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from typing import Generic, TypeVar
 
 from foveate.sources.source import Frame, Source
@@ -13,10 +14,12 @@ from foveate.sources.source import Frame, Source
 log = logging.getLogger("foveate")
 
 Item = TypeVar("Item")
+Connection = TypeVar("Connection")
 
 WAKE = 0.1  # seconds; Windows delivers Ctrl-C only between waits
+STALL = 5.0  # seconds of silence that count as a lost link: long enough for a camera at 0.5 fps
 FIRST_RETRY, LAST_RETRY = 0.25, 4.0  # seconds; the wait doubles from the one to the other
-RELEASE = 0.5  # seconds that `close` gives the reader: many frame times, but not a whole stall
+RELEASE = 0.5  # seconds that a reader gets to let go: many frame times, but not a whole stall
 
 
 class Newest(Generic[Item]):
@@ -53,34 +56,61 @@ class Newest(Generic[Item]):
             yield item
 
 
-class LiveSource(Source):
-    """Reads a connection on a thread of its own, from the moment that it is made.
+def in_background(work: Callable[[], Item]) -> Future[Item]:
+    """Start a call that may block in a library. Unlike a pool's, its thread can't delay exit."""
+    future: Future[Item] = Future()
 
-    A subclass connects once before it calls `__init__`, so that a wrong address fails at once.
+    def call() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=call, name="foveate-live", daemon=True).start()
+    return future
+
+
+def interruptibly(work: Callable[[], Item]) -> Item:
+    """Make such a call and wait for it, in a way that Ctrl-C can end."""
+    future = in_background(work)
+    while not future.done():
+        wait([future], WAKE)
+    return future.result()
+
+
+class LiveSource(Source, Generic[Connection]):
+    """Reads on a thread of its own from the moment that it is made, and watches over that thread.
+
+    The first connection is made by the caller, so that a wrong address fails at once.
     """
 
     live = True
     started: float | None = None  # `time.monotonic()` at time 0, once a frame has been taken
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, connection: Connection, patience: float = 0.0) -> None:
+        """`patience` is the seconds of silence that are normal for this kind of source."""
         self.name = name
+        self._stall = STALL + patience
         self._newest: Newest[Frame] = Newest()
         self._closed = threading.Event()
-        self._fault: Exception | None = None
-        self._reader = threading.Thread(target=self._read, name="foveate-live", daemon=True)
-        self._reader.start()
+        self._sent = 0  # frames that the source has made, with those that were never decoded
+        self._heard = 0.0  # when it last gave a sign of video
+        self._stamp = 0.0
+        self._trouble: str | None = None  # what was last reported, until frames flow again
+        self._keeper = in_background(lambda: self._keep_connected(connection))
+        self._keeper.add_done_callback(lambda _: self._newest.close())
         atexit.register(self.close)  # a thread that leaves OpenCV as Python ends would abort it
 
     @abstractmethod
-    def _connect(self) -> None:
+    def _connect(self) -> Connection:
         """Make a new connection, or raise OSError."""
 
     @abstractmethod
-    def _receive(self) -> Iterator[Frame | None]:
-        """The connection's frames, with None for one that was skipped. Releases it at the end.
+    def _receive(self, connection: Connection) -> Iterator[list[Frame] | None]:
+        """Read, and release the connection at the end. Raises OSError when it is lost.
 
-        Raises OSError with the reason when it is lost, and returns once the source is closed.
-        Times and indices are filled in later.
+        Each read gives the frames that it completed, or None if it held no video. Their times
+        and indices are filled in later.
         """
 
     def __iter__(self) -> Iterator[Frame]:
@@ -92,45 +122,58 @@ class LiveSource(Source):
             frame.index -= first
             self.dropped = frame.index - taken
             yield frame
-        if self._fault:
-            raise self._fault
+        if self._keeper.done():
+            self._keeper.result()  # raises what no new connection could mend
 
     def close(self) -> None:
         self._closed.set()
         self._newest.close()
-        self._reader.join(RELEASE)
+        wait([self._keeper], WAKE + RELEASE)
         atexit.unregister(self.close)
 
-    def _read(self) -> None:
-        try:
-            now = 0.0
-            for index, frame in enumerate(self._across_connections()):
-                if frame:
-                    now = max(time.monotonic(), now + 1e-6)  # a coarse clock repeats itself
-                    frame.time, frame.index = now, index
-                    self._newest.put(frame)
-        except Exception as fault:  # the consumer raises it, where it would otherwise wait forever
-            self._fault = fault
-        finally:
-            self._newest.close()
+    def _keep_connected(self, first: Connection) -> None:
+        self._attempt(lambda: first)
+        pause = FIRST_RETRY
+        while not self._closed.wait(pause):
+            before = self._stamp
+            self._attempt(self._connect)
+            pause = FIRST_RETRY if self._stamp > before else min(2 * pause, LAST_RETRY)
 
-    def _across_connections(self) -> Iterator[Frame | None]:
-        wait = FIRST_RETRY
-        trouble = None  # what was last reported, until frames flow again
-        while True:
-            try:
-                if trouble:
-                    self._connect()
-                for frame in self._receive():
-                    if trouble and frame:
-                        log.info("%s is back, at %dx%d", self.name, *frame.size_wh)
-                        trouble, wait = None, FIRST_RETRY
-                    yield frame
+    def _attempt(self, connect: Callable[[], Connection]) -> None:
+        try:
+            self._watch(connect())
+        except OSError as error:
+            if str(error) != self._trouble and not self._closed.is_set():
+                log.warning("%s. Reconnecting...", error)
+            self._trouble = str(error)
+
+    def _watch(self, connection: Connection) -> None:
+        """A read can't be interrupted, so a stalled one is left behind, to end in its own time."""
+        self._heard = time.monotonic()
+        left = threading.Event()
+        reader = in_background(lambda: self._read(connection, left))
+        while not self._closed.is_set() and time.monotonic() - self._heard < self._stall:
+            if wait([reader], WAKE).done:
+                reader.result()
+                raise ConnectionError(f"{self.name} ended")
+        left.set()
+        wait([reader], RELEASE)
+        raise TimeoutError(f"{self.name} stalled, with no frame for {self._stall:g} s")
+
+    def _read(self, connection: Connection, left: threading.Event) -> None:
+        for frames in self._receive(connection):
+            if left.is_set():
                 return
-            except OSError as error:
-                if str(error) != trouble and not self._closed.is_set():
-                    log.warning("%s; reconnecting", error)
-                trouble = str(error)
-            if self._closed.wait(wait):
-                return
-            wait = min(2 * wait, LAST_RETRY)
+            if frames is not None:
+                self._heard = time.monotonic()
+                for frame in frames:
+                    self._deliver(frame)
+
+    def _deliver(self, frame: Frame) -> None:
+        self._stamp = max(self._heard, self._stamp + 1e-6)  # a coarse clock repeats itself
+        frame.time, frame.index = self._stamp, self._sent
+        self._sent += 1
+        if self._trouble:
+            self._trouble = None
+            log.info("%s is back, at %dx%d", self.name, *frame.size_wh)
+        self._newest.put(frame)

@@ -1,0 +1,147 @@
+"""One file of a batch, as every kind of worker does it.
+
+Outputs are written as drafts, and moved into place when whole. So whatever stops a worker,
+an output that exists is finished, and a rerun has only to look at its receipt.
+"""
+
+import contextlib
+import dataclasses
+import os
+import shutil
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from foveate.batch.receipts import Receipt, Stamp
+from foveate.job import Job, make_attention, run_job
+from foveate.loop import Summary
+from foveate.outputs import check_output
+from foveate.threads import POLL
+
+Status = Literal["done", "skipped", "ended early", "failed"]
+
+
+class Outcome(NamedTuple):
+    name: str
+    status: Status
+    frames: int = 0
+    damaged: int = 0
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str  # the input's place in the tree
+    job: Job
+    settings: str  # their fingerprint
+    drafts: Path  # a folder for this task alone
+    running: Path  # a file that exists for as long as the batch wants its tasks done
+    clashes: tuple[Path, ...] = ()  # the batch's inputs that lie where an output would go
+
+
+def process(task: Task) -> Outcome:
+    """Raises only for what would fail every file alike."""
+    if not task.running.exists():
+        raise FileNotFoundError(
+            f"a worker can't see {task.running.parent}: "
+            "every worker needs the inputs and the output folder at the same paths"
+        )
+    try:
+        return _process(task)
+    except Exception as error:  # even a fault of our own must not cost the other files
+        foreseen = isinstance(error, ValueError | OSError | ImportError)
+        reason = " ".join((str(error) if foreseen else repr(error)).splitlines())
+    finally:
+        shutil.rmtree(task.drafts, ignore_errors=True)
+    make_attention(task.job.attention_options)  # raises if the settings are to blame
+    return Outcome(task.name, "failed", reason=reason)
+
+
+def _process(task: Task) -> Outcome:
+    source = Path(task.job.source)
+    if not (source.is_file() or source.is_dir()):  # reading a pipe or a camera would never end
+        raise FileNotFoundError(f"{source} is gone, or is not an ordinary file")
+    if not os.access(source, os.R_OK):
+        raise PermissionError(f"no permission to read {source}")
+    outputs = {role: Path(path) for role, path in task.job.outputs.items()}
+    receipts = {path: _vouched(path) for path in outputs.values()}
+    content = Stamp.of(source, [receipt.input for receipt in receipts.values() if receipt])
+
+    finished = {
+        path: receipt
+        for path, receipt in receipts.items()
+        if receipt
+        and (receipt.input.digest, receipt.settings) == (content.digest, task.settings)
+        and not receipt.ended_early
+    }
+    if len(finished) == len(outputs):
+        for path, receipt in finished.items():  # so that the next look need not read either file
+            receipt._replace(source=str(source), input=content).save(path)
+        return Outcome(task.name, "skipped", receipt.frames, receipt.damaged)
+
+    for path, receipt in receipts.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        _check(task, path, receipt, content)
+    task.drafts.mkdir()
+    drafts = {role: task.drafts / path.name for role, path in outputs.items()}
+    summary = _run(task, {role: str(draft) for role, draft in drafts.items()})
+
+    for role, path in outputs.items():
+        _check(task, path, _vouched(path), content)  # a long run gives people time to save files
+        # In this order, a kill leaves no output that lacks its receipt.
+        path.unlink(missing_ok=True)
+        counts = summary.frames, summary.damaged, summary.ended_early
+        Receipt(str(source), content, task.settings, Stamp.of(drafts[role]), *counts).save(path)
+        shutil.move(drafts[role], path)
+    return Outcome(task.name, "ended early" if summary.ended_early else "done", *counts)
+
+
+def _vouched(path: Path) -> Receipt | None:
+    """The receipt of an output that is still as it was made."""
+    if path.is_file() and (receipt := Receipt.load(path)):
+        stamp = Stamp.of(path, [receipt.output])
+        if stamp.digest == receipt.output.digest:
+            return receipt._replace(output=stamp)
+    return None
+
+
+def _check(task: Task, path: Path, receipt: Receipt | None, content: Stamp) -> None:
+    """Without --force, only an earlier try at this very input and these settings is replaced."""
+    if receipt and not task.job.force:
+        if receipt.source != task.job.source and receipt.input.digest != content.digest:
+            raise FileExistsError(
+                f"{path} holds the results of {receipt.source}: use another folder, or add --force"
+            )
+        if receipt.settings != task.settings:
+            raise FileExistsError(
+                "its outputs are from other settings or another version: "
+                "use another folder, or add --force"
+            )
+    check_output(path, task.job.force or bool(receipt), [*task.job.inputs, *task.clashes])
+
+
+def _run(task: Task, drafts: dict) -> Summary:
+    with _stop_without(task.running) as stop:
+        summary = run_job(dataclasses.replace(task.job, **drafts), stop=stop)
+    if summary.stopped:
+        raise InterruptedError("the batch was stopped")
+    return summary
+
+
+@contextlib.contextmanager
+def _stop_without(running: Path) -> Iterator[threading.Event]:
+    """A cluster can't cancel a task that has begun, but every worker can see a file."""
+    stop = threading.Event()
+
+    def watch() -> None:
+        while not stop.wait(POLL):
+            if not running.exists():
+                stop.set()
+
+    threading.Thread(target=watch, name="foveate-stop", daemon=True).start()
+    try:
+        yield stop
+    finally:
+        stop.set()
