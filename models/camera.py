@@ -88,7 +88,7 @@ class Camera:
             return cls._from_fields({k.lower(): v for k, v in fields.items()}, rectified)
         except KeyError as error:
             cause = f"it has no {error.args[0]}"
-        except (yaml.YAMLError, ValueError) as error:
+        except (yaml.YAMLError, ValueError, OverflowError) as error:
             cause = " ".join(str(error).split())
         except (AttributeError, TypeError):
             cause = "it is not laid out as one"
