@@ -1,0 +1,215 @@
+"""The camera's own motion, and the change that is left when it is taken out.
+
+A *warp* is ten numbers. Eight give the flow of a distant scene under any turn or zoom,
+
+    u = w0 + w2·x + w3·y + w6·x² + w7·x·y
+    v = w1 + w4·x + w5·y + w6·x·y + w7·y²
+
+with x, y, u and v in half-lengths of the long side, from the center. Two give the exposure:
+now = (1 + w8)·then + w9. Planes are float32, with white at 1.
+"""
+
+import numpy as np
+
+from foveate.kernels.compiled import compiled
+from foveate.kernels.contrast import cholesky, dot, f32, mean
+
+WARP = 10
+BLOCK = 8  # the side of the squares that vote on whether a warp fits
+_NOISE = 0.004  # one gray level
+# How firmly each number is held where the picture says little: a pan is cheaper than a zoom.
+_STIFFNESS = np.array([1e-4, 1e-4, 0.02, 0.02, 0.02, 0.02, 0.01, 0.01, 1e-4, 1e-4])
+
+
+@compiled
+def predict(then: np.ndarray, now: np.ndarray, warp: np.ndarray, out: np.ndarray) -> None:
+    """Fill `out` with `then` as the warp moves it. What has just come into view is from `now`."""
+    rows, columns = then.shape
+    half, flat = f32(max(rows, columns) / 2), then.reshape(-1)
+    gain, offset = f32(1 + warp[8]), f32(warp[9])
+    if not (warp[0] or warp[1]):
+        still = out.reshape(-1)
+        for i in range(len(flat)):
+            still[i] = min(gain * flat[i] + offset, f32(1))
+        return
+    across, down, corner = (
+        np.empty(columns, f32),
+        np.empty(columns, f32),
+        np.empty(columns, np.int32),
+    )
+    one, stride = np.uint64(1), np.uint64(columns)
+    for row in range(rows):
+        y = (row + 0.5 - rows / 2) / half
+        u0, u1, u2 = f32(warp[0] + warp[3] * y), f32(warp[2] + warp[7] * y), f32(warp[6])
+        v0, v1 = f32(warp[1] + (warp[5] + warp[7] * y) * y), f32(warp[4] + warp[6] * y)
+        for i in range(columns):
+            x = (f32(np.int32(i)) + f32(0.5 - columns / 2)) / half
+            at_x = f32(np.int32(i)) - half * (u0 + (u1 + u2 * x) * x)
+            at_y = f32(row) - half * (v0 + v1 * x)
+            left, top = np.floor(at_x), np.floor(at_y)
+            inside = (left >= 0) & (left < f32(columns - 1)) & (top >= 0) & (top < f32(rows - 1))
+            corner[i] = np.int32(top * f32(columns) + left if inside else f32(-1))
+            across[i], down[i] = at_x - left, at_y - top
+        line, fresh = out[row], now[row]
+        for i in range(columns):
+            if corner[i] < 0:
+                line[i] = fresh[i]
+                continue
+            k = np.uint64(corner[i])
+            upper = flat[k] + across[i] * (flat[k + one] - flat[k])
+            lower = flat[k + stride] + across[i] * (flat[k + stride + one] - flat[k + stride])
+            line[i] = min(gain * (upper + down[i] * (lower - upper)) + offset, f32(1))
+
+
+@compiled
+def gradients(plane: np.ndarray, out: np.ndarray) -> None:
+    """Fill `out` with the slope across, the slope down and its steepness, per sample."""
+    rows, columns = plane.shape
+    for y in range(rows):
+        above, here, below = plane[max(y - 1, 0)], plane[y], plane[min(y + 1, rows - 1)]
+        across, down, steep = out[0, y], out[1, y], out[2, y]
+        for x in range(columns - 2):
+            across[x + 1] = (here[x + 2] - here[x]) / f32(2)
+        across[0], across[columns - 1] = here[1] - here[0], here[columns - 1] - here[columns - 2]
+        for x in range(columns):
+            down[x] = (below[x] - above[x]) / f32(2)
+        for x in range(columns):
+            steep[x] = np.sqrt(across[x] * across[x] + down[x] * down[x])
+
+
+@compiled
+def refine(
+    now: np.ndarray, predicted: np.ndarray, slopes: np.ndarray, warp: np.ndarray, first: int
+) -> float:
+    """Improve `warp[first:]` by one robust Lucas-Kanade step. Returns the shift, in samples.
+
+    Every textured sample has about one vote, so that a bold object can't outvote a faint
+    background, and samples that fit much worse than the rest have none. Every third row is used.
+    """
+    rows, columns = now.shape
+    half, used = f32(max(rows, columns) / 2), (rows + 1) // 3
+    terms = np.empty((WARP + 1, used * columns), f32)
+    weights, misfit = np.empty(used * columns, f32), terms[WARP]
+    for row in range(1, rows, 3):
+        y, start = f32((row + 0.5 - rows / 2) / half), np.uint64(row // 3 * columns)
+        for i in range(np.uint64(columns)):
+            k = start + i
+            weights[k] = f32(1) / (slopes[2, row, i] + f32(2 * _NOISE))
+            misfit[k] = (now[row, i] - predicted[row, i]) * weights[k]
+        for i in range(np.uint64(columns)):
+            k = start + i
+            terms[0, k], terms[1, k] = (
+                -slopes[0, row, i] * weights[k],
+                -slopes[1, row, i] * weights[k],
+            )
+        for i in range(np.uint64(columns)):
+            k = start + i
+            terms[2, k], terms[3, k] = (f32(np.int32(i)) + f32(0.5 - columns / 2)) / half, y
+            terms[8, k] = (now[row, i] + predicted[row, i]) / f32(2) * weights[k]
+    size = len(weights)
+    for k in range(size):
+        x, y, gx, gy = terms[2, k], terms[3, k], terms[0, k], terms[1, k]
+        terms[2, k], terms[3, k], terms[4, k], terms[5, k] = gx * x, gx * y, gy * x, gy * y
+        terms[6, k], terms[7, k], terms[9, k] = (
+            (gx * x + gy * y) * x,
+            (gx * x + gy * y) * y,
+            weights[k],
+        )
+    for k in range(size):  # the typical misfit, where the slope is steep enough to tell
+        weights[k] = abs(terms[0, k]) + abs(terms[1, k]) + f32(0.02)
+    total = f32(0)
+    for k in range(size):
+        total += weights[k] * np.sqrt(abs(misfit[k]))
+    typical = (total / (mean(weights) * f32(size))) ** 2
+    scale = f32(1 / (2.5 * typical + 0.03) ** 2)
+    for k in range(size):
+        weights[k] = f32(1) / (f32(1) + scale * misfit[k] * misfit[k])  # Geman-McClure's, rooted
+    count = WARP + 1 - first
+    normal = np.empty((count, count))
+    for i in range(count):
+        term = terms[first + i]
+        for k in range(size):
+            term[k] *= weights[k]
+        for j in range(i + 1):
+            normal[i, j] = dot(term, terms[first + j]) / size
+    # A pull toward no zoom or exposure change, which also settles what the picture leaves open.
+    textured = 1e-3 + (normal[0, 0] + normal[1, 1] if first == 0 else 0.0)
+    for i in range(count - 1):
+        k = first + i
+        stiffness = _STIFFNESS[k] * (textured if k < 8 else 1.0) + 1e-5 * normal[i, i]
+        normal[i, i] += stiffness
+        normal[count - 1, i] -= stiffness * warp[k] * (half if k < 8 else 1.0)
+    normal[count - 1, count - 1] += 1e6  # only the rest of this row is needed
+    cholesky(normal)
+    step = normal[count - 1]
+    for i in range(count - 2, -1, -1):
+        for j in range(i + 1, count - 1):
+            step[i] -= normal[j, i] * step[j]
+        step[i] /= normal[i, i]
+        warp[first + i] += step[i] / (half if first + i < 8 else 1.0)
+    return abs(step[0]) + abs(step[1]) if first == 0 else 0.0
+
+
+@compiled
+def block_misfit(now: np.ndarray, predicted: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    """For each block, the difference over the slope: about how many samples the guess is off."""
+    rows, columns = now.shape[0] // BLOCK, now.shape[1] // BLOCK
+    misfit, sums = np.empty(rows * columns, f32), np.empty((2, now.shape[1]), f32)
+    for row in range(rows):
+        for x in range(now.shape[1]):
+            sums[0, x], sums[1, x] = 0, BLOCK * _NOISE
+        for y in range(row * BLOCK, (row + 1) * BLOCK):
+            for x in range(now.shape[1]):
+                sums[0, x] += abs(now[y, x] - predicted[y, x])
+                sums[1, x] += slopes[2, y, x]
+        for column in range(columns):
+            difference = slope = f32(0)
+            for x in range(column * BLOCK, (column + 1) * BLOCK):
+                difference, slope = difference + sums[0, x], slope + sums[1, x]
+            misfit[row * columns + column] = difference / slope
+    return misfit
+
+
+@compiled
+def unexplained(
+    now: np.ndarray, predicted: np.ndarray, slopes: np.ndarray, warp: np.ndarray, noise: float
+) -> None:
+    """Replace `predicted` by the signed change that noise and a slightly wrong warp can't explain."""
+    a, b, steep = now.reshape(-1), predicted.reshape(-1), slopes[2].reshape(-1)
+    typical = f32(0)
+    for i in range(len(a)):
+        typical += np.sqrt(abs(a[i] - b[i]))
+    floor = f32(noise + 2.5 * min((typical / len(a)) ** 2, 0.01))
+    travel = (abs(warp[0]) + abs(warp[1])) * max(now.shape) / 2
+    slip = f32(0.08 + 0.15 * min(travel, 0.5) + 0.04 * travel)  # in samples
+    gain, offset = f32(0.4 * warp[8]), f32(0.4 * warp[9])  # no camera's response is linear
+    for i in range(len(a)):
+        change = a[i] - b[i]
+        allowed = floor + slip * steep[i] + abs(gain * a[i] + offset)
+        b[i] = change - min(max(change, -allowed), allowed)
+
+
+@compiled
+def flow_terms(change: np.ndarray, slopes: np.ndarray, out: np.ndarray) -> None:
+    """Pool 2×2 samples to a cell: |change|, its square, and Lucas-Kanade's five other products."""
+    for y in range(out.shape[1]):
+        for x in range(out.shape[2]):
+            size = square = xx = xy = yy = xt = yt = f32(0)
+            if (
+                change[2 * y, 2 * x]
+                or change[2 * y, 2 * x + 1]
+                or change[2 * y + 1, 2 * x]
+                or change[2 * y + 1, 2 * x + 1]
+            ):
+                for v in range(2 * y, 2 * y + 2):
+                    for u in range(2 * x, 2 * x + 2):
+                        t, gx, gy = change[v, u], slopes[0, v, u], slopes[1, v, u]
+                        size, square, xt, yt = (
+                            size + abs(t) / f32(4),
+                            square + t * t,
+                            xt + gx * t,
+                            yt + gy * t,
+                        )
+                        xx, xy, yy = xx + gx * gx, xy + gx * gy, yy + gy * gy
+            out[0, y, x], out[1, y, x], out[2, y, x], out[3, y, x] = size, square, xt, yt
+            out[4, y, x], out[5, y, x], out[6, y, x] = xx, xy, yy
