@@ -8,7 +8,7 @@ from foveate.kernels.compiled import compiled
 
 _WHITE = 203.0  # cd/m²: the HDR level that stands for ordinary white (ITU-R BT.2408)
 _HLG_PEAK = 1000.0  # cd/m² of the reference display, whose system gamma is 1.2
-_KNEE = 0.75  # light is kept up to here; above it, highlights roll off toward white
+_KNEE = 0.6  # light is kept up to here; above it, highlights roll off toward white
 _GAMMA = 2.4  # of an ordinary display (ITU-R BT.1886)
 _STEPS = 4096  # in each table
 # Linear BT.2020 to linear BT.709, with rows and columns in BGR order (ITU-R BT.2407).
@@ -17,14 +17,17 @@ _GAMUT = np.array(
 )
 
 
-def tone_map(bgr: np.ndarray, *, hlg: bool, wide: bool) -> np.ndarray:
-    """uint16 BGR on the HLG or else the PQ curve, as ordinary uint8 BGR with the same hues.
+def tone_map(
+    blue: np.ndarray, green: np.ndarray, red: np.ndarray, *, width: int, hlg: bool, wide: bool
+) -> np.ndarray:
+    """12-bit planes on the HLG or else the PQ curve, as ordinary uint8 BGR with the same hues.
 
-    `wide` says that the primaries are those of BT.2020, and not already those of BT.709.
+    Their rows may be padded past `width`. `wide` says that the primaries are those of BT.2020,
+    and not already those of BT.709.
     """
-    out = np.empty(bgr.shape, np.uint8)
+    out = np.empty((len(blue), width, 3), np.uint8)
     gamut = _GAMUT if wide else np.eye(3, dtype=np.float32)
-    _tone_map(np.ascontiguousarray(bgr), *_tables(hlg), gamut, out)
+    _tone_map((blue, green, red), *_tables(hlg), gamut, out)
     return out
 
 
@@ -46,7 +49,7 @@ def _tables(hlg: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 @compiled
 def _tone_map(
-    bgr: np.ndarray,
+    planes: tuple[np.ndarray, np.ndarray, np.ndarray],
     light: np.ndarray,
     gain: np.ndarray,
     code: np.ndarray,
@@ -54,9 +57,11 @@ def _tone_map(
     out: np.ndarray,
 ) -> None:
     last = _STEPS - 1
-    for y in range(bgr.shape[0]):
-        for x in range(bgr.shape[1]):
-            b, g, r = light[bgr[y, x, 0] >> 4], light[bgr[y, x, 1] >> 4], light[bgr[y, x, 2] >> 4]
+    for y in range(out.shape[0]):
+        for x in range(out.shape[1]):
+            b = light[planes[0][y, x] & last]
+            g = light[planes[1][y, x] & last]
+            r = light[planes[2][y, x] & last]
             scale = gain[int(last * np.sqrt(0.0593 * b + 0.6780 * g + 0.2627 * r))]
             blue = max(gamut[0, 0] * b + gamut[0, 1] * g + gamut[0, 2] * r, 0.0)
             green = max(gamut[1, 0] * b + gamut[1, 1] * g + gamut[1, 2] * r, 0.0)

@@ -22,7 +22,8 @@ def add_attention_options(parser: argparse.ArgumentParser) -> None:
         "--target",
         action="append",
         metavar="COLOR",
-        help="what to search for: a color such as red or '#ff8000', or a file from `foveate teach`; repeat it, or use commas, for several",
+        help="what to search for: a color such as red or '#ff8000', or a file from "
+        "`foveate teach`; repeat it, or use commas, for several",
     )
     memory = group.add_mutually_exclusive_group().add_argument
     memory("--memory", metavar="FILE", help="what is familiar, from `foveate remember`")
@@ -80,7 +81,8 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
         "--output",
         type=_path,
         metavar="FILE",
-        help=f"the frames with their attention drawn on, or a bag: {kinds['output']}; a name such as out-%%05d.png gives a picture a frame",
+        help=f"the frames with their attention drawn on, or a bag: {kinds['output']}; "
+        "a name such as out-%%05d.png gives a picture a frame",
     )
     add(
         "--data",

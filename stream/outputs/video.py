@@ -1,10 +1,8 @@
 """Video that a browser plays: upright, color-tagged, with each frame's own time and the sound."""
 
 import contextlib
-import os
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
 
 import cv2  # before av: the other way round, desktop OpenCV's windows hang
 
@@ -16,47 +14,13 @@ from PIL import Image
 
 from foveate.kernels.pictures import as_bgr, resize
 from foveate.models.result import Result
+from foveate.outputs.formats import FORMATS
 from foveate.outputs.paths import writing
 from foveate.outputs.pictures import Render
 from foveate.outputs.sound import Sound
 from foveate.sources.source import Frame, Source
 from foveate.sources.video import VideoFile
 from foveate.threads import Behind
-
-
-class Format(NamedTuple):
-    muxer: str
-    muxer_options: dict[str, str]
-    codec: str
-    codec_options: dict[str, str]
-    sound_copied: tuple[str, ...] = ()  # the codecs that its players take
-    sound_encoder: str | None = None
-    ticks: int = 120_000  # a second; every common rate, NTSC's too, is a whole number of them
-    shortest: int = 120  # ticks that a frame lasts at least: Matroska counts milliseconds
-
-
-# With no B-frames, frames are stored as they are shown, and uneven times survive every muxer.
-_H264 = {"preset": "veryfast", "crf": "21", "bf": "0"}
-_VP9 = {"deadline": "realtime", "cpu-used": "8", "row-mt": "1", "crf": "30", "lag-in-frames": "0"}
-# Each second goes to disk as a part that plays, so a killed run loses only its end. An MP4 that
-# is closed becomes an ordinary one, with one index.
-_FRAGMENTS = {"movflags": "hybrid_fragmented+delay_moov", "frag_duration": "1000000"}
-_CLUSTERS = {"cluster_time_limit": "1000", "avoid_negative_ts": "disabled"}
-_FLUSHED = {"flush_packets": "1", "max_interleave_delta": "1000000"}
-_MATROSKA_SOUND = (
-    *("aac", "ac3", "alac", "dts", "eac3", "flac", "mp2", "mp3", "opus", "truehd", "vorbis"),
-    *("pcm_f32le", "pcm_s16be", "pcm_s16le", "pcm_s24be", "pcm_s24le"),
-)
-FORMATS = {
-    ".mp4": Format("mp4", _FRAGMENTS, "libx264", _H264, ("aac", "mp3"), "aac"),
-    ".mov": Format("mov", _FRAGMENTS, "libx264", _H264, ("aac",), "aac"),
-    ".mkv": Format("matroska", _CLUSTERS, "libx264", _H264, _MATROSKA_SOUND, "aac"),
-    ".webm": Format("webm", _CLUSTERS, "libvpx-vp9", _VP9, ("opus", "vorbis"), "libopus"),
-    # Browsers slow a frame of under two hundredths of a second to ten.
-    ".gif": Format("gif", {}, "gif", {}, ticks=100, shortest=2),
-}
-_MOST_THREADS = 4  # each of the encoder's holds about 30 MB at 1080p
-_BT709 = _LIMITED_RANGE = 1
 
 
 class VideoOutput:
@@ -82,27 +46,14 @@ class VideoOutput:
 
     def _open(self, picture: np.ndarray, zero: float) -> av.container.OutputContainer:
         form, rate = self._format, Fraction(self._source.rate or 30).limit_denominator(1001)
-        container = av.open(
-            f"file:{self._path}", "w", form.muxer, container_options=form.muxer_options | _FLUSHED
-        )
-        stream = container.add_stream(form.codec, rate, dict(form.codec_options))
-        assert isinstance(stream, av.VideoStream)
-        codec = stream.codec_context
-        stream.time_base = codec.time_base = Fraction(1, form.ticks)
+        options = form.muxer_options
+        container = av.open(f"file:{self._path}", "w", form.muxer, container_options=options)
         height, width = self._shape = picture.shape[:2]
-        if form.codec == "gif":
-            codec.width, codec.height, codec.pix_fmt = width, height, "pal8"
-        else:
-            codec.width, codec.height = width + width % 2, height + height % 2
-            codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
-            codec.color_range = _LIMITED_RANGE
-            codec.thread_type = "AUTO"
-            codec.thread_count = _MOST_THREADS if (os.cpu_count() or 1) > 2 else 0
+        self._stream, self._zero = form.add_video(container, (width, height), rate), zero
         self._sounds = [
             Sound(track, container, form.sound_copied, form.sound_encoder or "", zero)
             for track in self._tracks
         ]
-        self._stream, self._zero = stream, zero
         self._step = max(round(form.ticks / rate), form.shortest)
         self._last = -form.shortest
         try:

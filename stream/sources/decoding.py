@@ -1,6 +1,7 @@
 """Decoded video frames as a player shows them, converted only at the sizes that are asked for."""
 
 import threading
+from fractions import Fraction
 from typing import NamedTuple
 
 import cv2  # before av: the other way round, desktop OpenCV's windows hang
@@ -9,13 +10,15 @@ import cv2  # before av: the other way round, desktop OpenCV's windows hang
 import av
 import numpy as np
 from av.sidedata.sidedata import SideDataContainer
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Interpolation, VideoReformatter
 
 from foveate.sources.limits import check_size
 from foveate.sources.source import Frame
 
 _PQ, _HLG = 16, 18  # transfer characteristics, as ITU-T H.273 numbers them
 _BT709 = 1  # primaries, likewise
+# Without the second flag, each pair of pixels in a small picture would share one color.
+_AVERAGE = int(Interpolation.AREA | Interpolation.FULL_CHR_H_INT)
 _FIELD_BLEND = np.array([[0.25], [0.5], [0.25]], np.float32)  # weighs both fields equally
 
 
@@ -49,51 +52,52 @@ class Converter:
     """Turns one stream's frames into upright BGR. Any thread may use it, even after the close."""
 
     def __init__(self, stream: av.VideoStream) -> None:
-        self._pixel_aspect = float(stream.sample_aspect_ratio or 1)
+        self._codec = stream.codec_context
+        self._stated_aspect = stream.sample_aspect_ratio
+        self._first_aspect: Fraction | None = None
         self._orientation: Orientation | None = None
         self._scalers = threading.local()  # a scaler serves one thread, and is slow to set up
 
-    def orientation(self, frame: av.VideoFrame) -> Orientation:
-        if self._orientation is None:
-            self._orientation = Orientation.of(frame)
-        return self._orientation
-
     def size_wh(self, frame: av.VideoFrame) -> tuple[int, int]:
-        """The size on screen, with square pixels."""
-        width = max(round(frame.width * self._pixel_aspect), 1)
+        """The size on screen, with square pixels, of the frame that was just decoded."""
+        aspect = self._codec.sample_aspect_ratio
+        if self._orientation is None:
+            self._orientation, self._first_aspect = Orientation.of(frame), aspect
+        if aspect == self._first_aspect:  # the container overrules the codec, until that changes
+            aspect = self._stated_aspect or aspect
+        width = max(round(frame.width * float(aspect or 1)), 1)
         check_size("the video", width, frame.height)
-        return self.orientation(frame).turn((width, frame.height))
+        return self._orientation.turn((width, frame.height))
 
     def convert(self, frame: av.VideoFrame, size_wh: tuple[int, int]) -> np.ndarray:
         """Scale and convert in one step, so that a small picture never pays for a large one."""
-        orientation = self.orientation(frame)
+        orientation = self._orientation or Orientation()
         width, height = orientation.turn(size_wh)
         if frame.color_trc in (_PQ, _HLG):
             from foveate.kernels.tonemap import tone_map
 
-            deep = self._scale(frame, width, height, "bgr48le")
-            image = tone_map(
-                deep, hlg=frame.color_trc == _HLG, wide=frame.color_primaries != _BT709
+            # Planar, since FFmpeg 8's packed 48-bit output garbles colors at some sizes.
+            green, blue, red = (
+                np.frombuffer(plane, np.uint16).reshape(height, -1)
+                for plane in self._scale(frame, width, height, "gbrp12le").planes
             )
+            hlg, wide = frame.color_trc == _HLG, frame.color_primaries != _BT709
+            image = tone_map(blue, green, red, width=width, hlg=hlg, wide=wide)
         elif frame.format.has_palette or any(part.is_alpha for part in frame.format.components):
-            over_black = cv2.cvtColor(
-                self._scale(frame, width, height, "bgra"), cv2.COLOR_RGBA2mRGBA
-            )
-            image = cv2.cvtColor(over_black, cv2.COLOR_BGRA2BGR)
+            bgra = self._scale(frame, width, height, "bgra").to_ndarray()
+            image = cv2.cvtColor(bgra, cv2.COLOR_RGBA2mRGBA)[..., :3]  # over black
         else:
-            image = self._scale(frame, width, height, "bgr24")
+            image = self._scale(frame, width, height, "bgr24").to_ndarray()
         if frame.interlaced_frame and 2 * height > frame.height:  # any smaller, they are blended
             image = cv2.filter2D(image, -1, _FIELD_BLEND)
         return np.ascontiguousarray(orientation.apply(image))
 
-    def _scale(self, frame: av.VideoFrame, width: int, height: int, layout: str) -> np.ndarray:
+    def _scale(self, frame: av.VideoFrame, width: int, height: int, layout: str) -> av.VideoFrame:
         role = "small" if height < frame.height else "full"
         if not hasattr(self._scalers, role):
             setattr(self._scalers, role, VideoReformatter())
         scaler = getattr(self._scalers, role)
-        return scaler.reformat(
-            frame, width, height, layout, interpolation="AREA", threads=1
-        ).to_ndarray()
+        return scaler.reformat(frame, width, height, layout, interpolation=_AVERAGE, threads=1)
 
 
 class DecodedFrame(Frame):

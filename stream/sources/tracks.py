@@ -1,5 +1,7 @@
 """A container's video track, decoded on several threads and past any damage."""
 
+import itertools
+import math
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -39,24 +41,22 @@ class Decoder:
 
     def decode(self, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
         group: deque[av.Packet] = deque(maxlen=_LONGEST_GROUP)  # since the last key frame shown
-        shown = None
-        for packet in packets:
-            group.append(packet)
+        shown = -math.inf
+        for packet in itertools.chain(packets, [None]):
+            damaged = self.damaged
+            if packet is not None:
+                group.append(packet)
             for frame in self._frames(self._context, packet):
-                shown = frame.pts
-                if frame.key_frame and any(kept.pts == shown for kept in group):
-                    while group[0].pts != shown:
+                shown = max(shown, _stamp(frame))
+                if frame.key_frame and any(kept.pts == frame.pts for kept in group):
+                    while group[0].pts != frame.pts:
                         group.popleft()
                 yield frame
-        damaged = self.damaged
-        for frame in self._frames(self._context, None):
-            shown = frame.pts
-            yield frame
-        if any(_after(packet.pts, shown) and not packet.is_discard for packet in group):
-            self.damaged = damaged
+        if any(_stamp(packet) > shown and not packet.is_discard for packet in group):
+            self.damaged = damaged  # as it was before the flush
             yield from self._recover(group, shown)
 
-    def _recover(self, group: Iterable[av.Packet], shown: int | None) -> Iterator[av.VideoFrame]:
+    def _recover(self, group: Iterable[av.Packet], shown: float) -> Iterator[av.VideoFrame]:
         """Decode the last frames again on one thread: PyAV gives up a flush at its first error."""
         single = av.CodecContext.create(self._context.name, "r")
         single.thread_count, single.options = 1, dict(DECODER_OPTIONS)
@@ -65,9 +65,9 @@ class Decoder:
         for packet in [*group, None]:
             damaged = self.damaged
             frames = self._frames(single, packet)
-            if packet is not None and not _after(packet.pts, shown):
+            if packet is not None and _stamp(packet) <= shown:
                 self.damaged = damaged  # it was counted the first time
-            yield from (frame for frame in frames if _after(frame.pts, shown))
+            yield from (frame for frame in frames if _stamp(frame) > shown)
 
     def _frames(self, context: av.CodecContext, packet: av.Packet | None) -> list[av.VideoFrame]:
         try:
@@ -79,5 +79,5 @@ class Decoder:
         return frames
 
 
-def _after(stamp: int | None, other: int | None) -> bool:
-    return stamp is not None and (other is None or stamp > other)
+def _stamp(item: av.Packet | av.VideoFrame) -> float:
+    return -math.inf if item.pts is None else item.pts

@@ -16,8 +16,8 @@ from foveate.sources.span import Span
 from foveate.sources.timing import Clock, Soundtrack, seconds
 from foveate.sources.tracks import DECODER_OPTIONS, Decoder, video_track
 
-_STATE_THEIR_LENGTH = {"asf", "avi", "flv", "matroska", "mov", "mxf"}  # others estimate it
-_SHORT_BY = 0.5  # seconds that the packets of a whole file may fall short of its stated length
+_STATE_THEIR_LENGTH = {"asf", "avi", "flv", "matroska", "mxf"}  # others estimate it
+_SHORT_BY = 0.1  # seconds, besides two frames, that a whole file may fall short of that length
 _INTERLEAVE = 1.0  # seconds that sound may lie from its picture in the file
 
 
@@ -25,7 +25,7 @@ def open_video(path: Path, *, start: float | None = None, end: float | None = No
     if path.suffix.lower() in (".heic", ".heif"):  # FFmpeg would give one tile of it
         raise ValueError(f"{path} is a HEIF picture, which is not supported: save it as JPEG")
     try:
-        # The prefix keeps a colon from naming a protocol; the list keeps a playlist off the network.
+        # The prefix keeps a colon from naming a protocol; the list keeps a playlist offline.
         options = {"protocol_whitelist": "file", **DECODER_OPTIONS}
         container = av.open(f"file:{path}", options=options, metadata_errors="replace")
     except OSError as error:
@@ -166,7 +166,7 @@ class VideoFile(Source):
         self.finished = True
 
     def _stamp(self, frame: av.VideoFrame) -> float | None:
-        """AVI stores only the order of decoding, so the times made up for its frames are jumbled."""
+        """AVI stores only the order of decoding, and the times made up from that are jumbled."""
         return seconds(frame.dts if self._kind == "avi" else frame.pts, self._track)
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
@@ -192,19 +192,23 @@ class VideoFile(Source):
         except av.FFmpegError as error:
             self._cut = f"reading failed ({error.strerror})"
             return
-        if self._kind in _STATE_THEIR_LENGTH and reached < self._stated_end() - _SHORT_BY:
-            self._cut = f"it stops at {reached:.1f} s of {self._stated_end():.1f} s"
+        if self._falls_short(reached):
+            self._cut = f"it stops at {reached:.1f} s of {self._stated_length():.1f} s"
         elif torn:
             self._cut = "its last packet is cut short"
 
-    def _stated_end(self) -> float:
-        track = self._track
-        if track.duration and self._kind == "mov":
-            return seconds((track.start_time or 0) + track.duration, track) or 0.0
+    def _falls_short(self, reached: float) -> bool:
+        if self._kind == "mov":  # its index is exact, where edits blur its duration
+            last, size = self._track.index_entries[-1], self._container.size
+            return size is not None and 0 < size < last.pos + last.size
+        slack = _SHORT_BY + 2 / (self.rate or 1)
+        return self._kind in _STATE_THEIR_LENGTH and reached < self._stated_length() - slack
+
+    def _stated_length(self) -> float:
         return (self._container.duration or 0) / av.time_base
 
     def _expected_frames(self) -> int | None:
-        duration = seconds(self._track.duration, self._track) or self._stated_end()
+        duration = seconds(self._track.duration, self._track) or self._stated_length()
         if not duration or not self.rate:
             return None
         share = (min(self.span.end, duration) - self.span.start) / duration
