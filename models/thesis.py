@@ -1,0 +1,153 @@
+"""The model of Vaingankar (2004), chapter 3, as its appendix computes it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from foveate.kernels.bank import Band, FilterBank
+from foveate.kernels.thesis_filters import (
+    DOG_SIZES,
+    GABOR_ANGLES,
+    GABOR_SIZES,
+    cosine_gabor,
+    dog,
+    lateral_dog,
+    pooled,
+)
+from foveate.kernels.thesis_maps import SIDE, planes, promotion, rectify, to_unit
+from foveate.models.percept import Percept
+from foveate.models.search import matches
+from foveate.models.target import Target
+
+CELLS = 64  # a side of every map that the model reports
+
+
+def _pairs(kernels: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """Real kernels of one size, two to a complex one."""
+    return [a + 1j * b for a, b in zip(kernels[::2], kernels[1::2], strict=True)]
+
+
+_DOGS = [np.pad(dog(size), (DOG_SIZES[-1] - size) // 2) for size in DOG_SIZES]
+_CENTER_SURROUND = [Band(_pairs(_DOGS))]
+# The center filters R − G and the surround G − R, so together they filter R − G with |DoG|.
+# The finest scale passes single pixels, which samples a cell apart would average away.
+_OPPONENCY = [Band([pooled(np.abs(kernel), 2)[1:-1, 1:-1] for kernel in _DOGS], 2, 0.005)]
+_GABORS = [
+    Band(_pairs([pooled(cosine_gabor(angle, size), block) for angle in GABOR_ANGLES]), 4, 0.05)
+    for size, block in zip(GABOR_SIZES, (1, 2, 2), strict=True)  # 2 would blur the finest away
+]
+_LATERAL = [Band([lateral_dog(CELLS)])]
+
+
+class ThesisModel:
+    """Intensity, color and orientation, to be summed with a net's map of the target's color.
+
+    `lateral_inhibition` is the number of DoG iterations that thin out the bottom-up map.
+    """
+
+    pursues_matches = False
+
+    def __init__(self, lateral_inhibition: int = 0) -> None:
+        self.lateral_inhibition = lateral_inhibition
+        self._luma = np.empty((SIDE, SIDE), np.float32)
+        self._colors = np.empty((SIDE, SIDE), np.complex64)
+
+    def input_size(self, size_wh: tuple[int, int]) -> tuple[int, int]:
+        return SIDE, SIDE
+
+    def reset(self) -> None:
+        """Nothing to forget: the thesis sees each frame alone."""
+
+    def perceive(self, image: np.ndarray, time: float | None, targets: Sequence[Target]) -> Percept:
+        opponents = self.opponents(image)
+        contrasts = _rectified(self._center_surround, self._luma)
+        channels = {
+            "intensity": to_unit(contrasts.sum(axis=0)),
+            "color": _color(opponents),
+            "orientation": self._orientation(contrasts[:3]),
+        }
+        maps = {name: cells(channel) for name, channel in channels.items()}
+        total = sum(promotion(channel) * maps[name] for name, channel in channels.items())
+        maps["bottom_up"] = self._inhibit(to_unit(total))
+        maps |= _opponent_maps(opponents)
+        if not targets:
+            return Percept(maps)
+        rows = net_inputs(opponents)
+        maps["top_down"], found = matches([_top_down(target, rows) for target in targets], targets)
+        return Percept(maps, found)
+
+    def opponents(self, image: np.ndarray) -> np.ndarray:
+        """R+G- and B+Y-, signed, as (scale, row, column, 2). The next call overwrites them."""
+        planes(image, self._luma, self._colors)
+        if (image[0] == image[0, 0]).all() and (image == image[0]).all():
+            self._colors[:] = 0  # these filters are low-pass, and would light up a flat frame
+        return self._opponency(self._colors)[0][..., None].view(np.float32)
+
+    def _orientation(self, contrasts: np.ndarray) -> np.ndarray:
+        edges = [_rectified(self._gabors, to_unit(contrast)).sum(axis=0) for contrast in contrasts]
+        return to_unit(np.sum(edges, axis=0))
+
+    def _inhibit(self, saliency: np.ndarray) -> np.ndarray:
+        for _ in range(self.lateral_inhibition):
+            saliency = to_unit(np.maximum(saliency + self._lateral(saliency)[0][0].real, 0))
+        return saliency
+
+    # Each bank is built when first used: a model may be asked only for its size or its colors.
+    @cached_property
+    def _center_surround(self) -> FilterBank:
+        return FilterBank((SIDE, SIDE), _CENTER_SURROUND)
+
+    @cached_property
+    def _opponency(self) -> FilterBank:
+        return FilterBank((SIDE, SIDE), _OPPONENCY)
+
+    @cached_property
+    def _gabors(self) -> FilterBank:
+        return FilterBank((SIDE, SIDE), _GABORS)
+
+    @cached_property
+    def _lateral(self) -> FilterBank:
+        return FilterBank((CELLS, CELLS), _LATERAL)
+
+
+def cells(values: np.ndarray) -> np.ndarray:
+    """A map averaged down to the size that the model reports."""
+    return cv2.resize(values, (CELLS, CELLS), interpolation=cv2.INTER_AREA)
+
+
+def net_inputs(opponents: np.ndarray) -> np.ndarray:
+    """The color net's twelve inputs, a row for each cell."""
+    rows = np.empty((CELLS, CELLS, 2, 3, 2), np.float32)  # axis of color, scale, sign
+    for scale in range(3):
+        rows[..., scale, 0] = cells(opponents[scale])
+    np.negative(rows[..., 0], out=rows[..., 1])
+    return rows.reshape(-1, 12)
+
+
+def _rectified(bank: FilterBank, plane: np.ndarray) -> np.ndarray:
+    """The magnitude of each real filter's response, from a bank of pairs at one spacing."""
+    count, *shape = bank(plane)[0].shape
+    maps = np.empty((len(bank.uncropped), 2 * count, *shape), np.float32)
+    for responses, band in zip(bank.uncropped, maps, strict=True):
+        rectify(responses, band)
+    return maps.reshape(-1, *shape)
+
+
+def _color(opponents: np.ndarray) -> np.ndarray:
+    red_green, blue_yellow = cv2.split(np.abs(opponents).sum(axis=0))
+    return to_unit(to_unit(red_green) + to_unit(blue_yellow))
+
+
+def _opponent_maps(opponents: np.ndarray) -> dict[str, np.ndarray]:
+    """Each kind of opponent cell, summed over the scales. The four share one scale."""
+    red, blue = cv2.split(cells(opponents.sum(axis=0)))
+    rectified = to_unit(np.maximum([red, -red, blue, -blue], 0))
+    return dict(zip(("R+G-", "R-G+", "B+Y-", "B-Y+"), rectified, strict=True))
+
+
+def _top_down(target: Target, rows: np.ndarray) -> np.ndarray:
+    """The net's positive part as uint8, scaled down if it passes 1, and never up."""
+    response = np.maximum(target.respond(rows), 0).reshape(CELLS, CELLS)
+    return cv2.convertScaleAbs(response, alpha=255 / max(float(response.max()), 1))

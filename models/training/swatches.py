@@ -1,0 +1,54 @@
+"""The thesis model's named colors, fitted to pictures of color swatches."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from sklearn.neural_network import MLPRegressor
+
+from foveate.kernels.thesis_maps import SIDE
+from foveate.models.target import THESIS_NAMES
+from foveate.models.thesis import ThesisModel, cells, net_inputs
+from foveate.models.training.nets import export, fit
+
+_BGR = {
+    "red": (0, 0, 255),
+    "green": (0, 255, 0),
+    "blue": (255, 0, 0),
+    "yellow": (0, 255, 255),
+    "orange": (0, 135, 255),
+    "cyan": (255, 255, 0),
+    "magenta": (255, 0, 255),
+    "black": (0, 0, 0),
+}
+# As in figures 3.8 and 3.10, a net answers partly to the next hue, though too little for a match.
+_NEIGHBORS = ({"red", "orange"}, {"orange", "yellow"})
+_PARTLY = 0.25
+_CHARTS, _ACROSS, _ROWS = 12, 6, 8000
+
+
+def swatch_nets() -> Iterator[tuple[str, bytes]]:
+    for name in THESIS_NAMES:
+        yield name, export(swatch_net(name), name, "thesis")
+
+
+def swatch_net(name: str) -> MLPRegressor:
+    """The thesis uses pure swatches. These vary in strength, so that real paint matches too."""
+    rng, model = np.random.default_rng(0), ThesisModel()
+    colors = np.array(list(_BGR.values()))
+    answers = np.float32([(key == name) + _PARTLY * ({key, name} in _NEIGHBORS) for key in _BGR])
+    rows, wanted = [], []
+    for _ in range(_CHARTS):
+        kinds = rng.integers(len(colors), size=(_ACROSS, _ACROSS))
+        strength = rng.uniform(0.45, 1.1, (*kinds.shape, 1)).clip(0, 1)
+        grayness = rng.uniform(0, 255, strength.shape) * (1 - strength)
+        chart = colors[kinds] * strength + grayness + rng.normal(0, 6, (*kinds.shape, 3))
+        picture = _spread(chart.clip(0, 255).astype(np.uint8))
+        rows.append(net_inputs(model.opponents(picture)))
+        wanted.append(cells(_spread(answers[kinds])).ravel())
+    chosen = rng.choice(_CHARTS * len(wanted[0]), _ROWS, replace=False)
+    return fit(np.vstack(rows)[chosen], np.hstack(wanted)[chosen], hidden=8, steps=600, decay=0.5)
+
+
+def _spread(grid: np.ndarray) -> np.ndarray:
+    swatch = np.arange(SIDE) * _ACROSS // SIDE
+    return grid[np.ix_(swatch, swatch)]
