@@ -5,8 +5,8 @@ import numpy as np
 
 from foveate.kernels.paint import tint
 
-_COLD = 0.2  # attention below this leaves the picture as it is
-_OPACITY = 0.55  # at the peak, where the thing itself must still show through
+_GAMMA = 0.75  # attention is peaked, and the lesser peaks should show too
+_OPACITY = 0.6  # at the peak, where the thing itself must still show through
 
 
 def _inferno(levels: np.ndarray) -> np.ndarray:
@@ -15,7 +15,7 @@ def _inferno(levels: np.ndarray) -> np.ndarray:
 
 def _palette() -> np.ndarray:
     """Inferno from violet to yellow, fading in. Its black end would only soil the picture."""
-    colors = _inferno(np.linspace(70, 235, 256).astype(np.uint8)).reshape(256, 3)
+    colors = _inferno(np.linspace(90, 235, 256).astype(np.uint8)).reshape(256, 3)
     alpha = 255 * _OPACITY * np.sin(np.linspace(0, np.pi / 2, 256)) ** 0.9
     return np.column_stack([colors, alpha.astype(np.uint8)])
 
@@ -24,8 +24,10 @@ _PALETTE = _palette()
 
 
 def draw_heat(picture: np.ndarray, saliency: np.ndarray) -> None:
-    warmth = np.maximum(saliency - _COLD, 0)
-    tint(picture, cv2.convertScaleAbs(warmth, alpha=255 / (1 - _COLD)), _PALETTE)
+    """Only what rises above the map's average is tinted, or a broad map would hide everything."""
+    cold = min(0.04 + 1.2 * float(saliency.mean()), 0.7)
+    warmth = (np.maximum(saliency - cold, 0) / (1 - cold)) ** _GAMMA
+    tint(picture, cv2.convertScaleAbs(warmth, alpha=255), _PALETTE)
 
 
 def colored(values: np.ndarray, size_wh: tuple[int, int]) -> np.ndarray:

@@ -31,10 +31,11 @@ def draw_trail(picture: np.ndarray, result: Result) -> None:
     if result.time is None:
         stops = [(n, focus.x, focus.y, 1.0) for n, focus in enumerate(result.foci, 1)]
     else:
+        width, height = result.size_wh  # a pan carries visits out of the frame
         stops = [
             (visit.number, visit.x, visit.y, 1 - (visit.age / _FADE) ** 2)
             for visit in result.trail
-            if visit.age < _FADE
+            if visit.age < _FADE and -1 < visit.x < width and -1 < visit.y < height
         ]
     size = unit(picture)
     path = [(number, _place(picture, result, x, y), fade) for number, x, y, fade in stops]

@@ -10,7 +10,7 @@ from foveate.kernels.paint import Color, Point, stamp, stroke
 INK: Color = (24, 18, 16)
 WHITE: Color = (255, 255, 255)
 
-_FONT = cv2.FONT_HERSHEY_DUPLEX
+_FONT = cv2.FONT_HERSHEY_SIMPLEX
 _DRAWN_AT = 2.0  # words are drawn large and then reduced, which is smoother than drawing small
 _LONGEST = 32  # characters; a target's name may be of any length
 _SMALLEST = 6  # pixels; a lower label would be a blot

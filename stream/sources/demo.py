@@ -3,7 +3,7 @@
 It repeats every 16 seconds, and a red koi is always in view, to search for.
 
     0 s   one golden lily pad among green ones   color pop-out
-    4 s   the camera pans, and a pale fish swims the other way   motion, with the pan taken out
+    4 s   the camera pans, and a pale minnow swims the other way   motion, with the pan taken out
     8 s   one leaf lies across the others   orientation pop-out
     10 s  a flower appears   a sudden onset
     12 s  the camera pans on, to where it began
@@ -52,7 +52,7 @@ class DemoSource(Source):
         pan = round(WIDTH * (_ease((time - 4) / 4) + _ease((time - 12) / 4)))
         image = self._pond[:, pan : pan + WIDTH].copy()
         if 4 < time < 8.5:
-            place = complex(WIDTH + 100 - (time - 4) * 340, 450 + 14 * math.sin(2 * time))
+            place = complex(*minnow_position(time))
             _fish(image, place, -0.62, time, (205, 215, 205), (170, 175, 160))
         if time >= ONSET:
             _flower(image, complex(FLOWER[0] + WIDTH - pan, FLOWER[1]))
@@ -71,6 +71,10 @@ class DemoSource(Source):
 def koi_position(time: float) -> tuple[float, float]:
     phase = 2 * math.pi * time / PERIOD
     return 480 - 190 * math.cos(phase), 352 + 26 * math.sin(2 * phase)
+
+
+def minnow_position(time: float) -> tuple[float, float]:
+    return WIDTH + 100 - (time - 4) * 340, 450 + 14 * math.sin(2 * time)
 
 
 def _ease(progress: float) -> float:

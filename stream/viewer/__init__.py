@@ -62,7 +62,7 @@ class Viewer:
     def write(self, frame: Frame, result: Result) -> None:
         """Show a frame of the source, as a sink of the loop."""
         source, now = self._stage.source, time.monotonic()
-        if isinstance(source, LiveSource) and source.started is not None:
+        if isinstance(source, LiveSource | BrowserCamera) and source.started is not None:
             self._post(frame, result, source.started + frame.time)
         elif source is None or source.live:
             self._post(frame, result, now)

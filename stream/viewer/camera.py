@@ -1,35 +1,37 @@
 """The browser's own camera, for WSL, containers and remote machines."""
 
+import time
 from collections.abc import Iterator
 
 import cv2
 import numpy as np
 
-from foveate.sources.live import LiveSource, Newest
-from foveate.sources.source import Frame
+from foveate.sources.live import Newest
+from foveate.sources.source import Frame, Source
 
 
-class BrowserCamera(LiveSource):
+class BrowserCamera(Source):
     """The pictures that one tab sends. If that tab closes, it waits for another."""
 
+    name = "browser camera"
+    live = True
+    started: float | None = None  # `time.monotonic()` at time 0
+
     def __init__(self) -> None:
-        self._inbox: Newest[bytes] = Newest()
-        super().__init__("browser camera")
+        self._newest: Newest[tuple[float, bytes]] = Newest()
 
     def put(self, jpeg: bytes) -> None:
-        self._inbox.put(jpeg)
+        self._newest.put((time.monotonic(), jpeg))
 
-    def close(self) -> None:
-        self._inbox.close()
-        super().close()
-
-    def _connect(self) -> None:
-        """Nothing to do: the browser connects to us."""
-
-    def _receive(self) -> Iterator[Frame | None]:
-        for jpeg in self._inbox:
+    def __iter__(self) -> Iterator[Frame]:
+        for taken, (arrived, jpeg) in enumerate(self._newest):
+            self.dropped = self._newest.dropped
             image = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR) if jpeg else None
             if image is None:
                 self.damaged += 1
-            else:
-                yield Frame(image, 0.0, 0)
+                continue
+            self.started = self.started or arrived
+            yield Frame(image, arrived - self.started, taken + self.dropped)
+
+    def close(self) -> None:
+        self._newest.close()

@@ -1,45 +1,51 @@
-"""What the page's controls do to the attention."""
+"""What the page's controls do to the attention. Each may return a few words for the user."""
 
 import itertools
 import re
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
+from foveate.models.attention import MODELS, Attention
 from foveate.models.memory import LiveMemory
-from foveate.models.target import NAMES, Target
+from foveate.models.target import NAMES, THESIS_NAMES, Target
 from foveate.sources.source import Frame
 
-if TYPE_CHECKING:
-    from foveate.models.attention import Attention
-
-_PLAIN = ("model", "weight", "dwell", "inhibition")  # Attention checks these itself
+_SLIDERS = ("weight", "dwell", "inhibition")  # Attention checks these itself
 
 
 class Controls:
-    def __init__(self, attention: "Attention") -> None:
+    def __init__(self, attention: Attention) -> None:
         self._attention = attention
         # A memory from a file comes back when the live one is switched off.
         self._stored = None if isinstance(attention.memory, LiveMemory) else attention.memory
-        self._live = attention.memory if isinstance(attention.memory, LiveMemory) else None
-        self._lessons = itertools.count(1)
+        self._live = attention.memory if isinstance(attention.memory, LiveMemory) else LiveMemory()
+        self._numbers = itertools.count(1)
+        self._lessons: dict[Target, Callable[..., Target]] = {}  # the last one, for another model
 
     def state(self) -> dict[str, Any]:
-        return {name: getattr(self._attention, name) for name in _PLAIN} | {
-            "memory": isinstance(self._attention.memory, LiveMemory),
-            "targets": [target.name for target in self._attention.target],
-            "colors": list(NAMES),
+        attention = self._attention
+        known = THESIS_NAMES if attention.model == "thesis" else NAMES
+        return {name: getattr(attention, name) for name in ("model", *_SLIDERS)} | {
+            "memory": isinstance(attention.memory, LiveMemory),
+            "targets": [target.name for target in attention.target],
+            "colors": {name: name in known for name in NAMES},
         }
 
-    def set(self, name: str, value: Any) -> None:
-        if name in _PLAIN:
+    def set(self, name: str, value: Any) -> str | None:
+        if name == "model" and value in MODELS:
+            return self._change_model(value)
+        if name in ("model", *_SLIDERS):
             setattr(self._attention, name, value)
         elif name == "memory":
-            self._attention.memory = (self._live or LiveMemory()) if value else self._stored
+            self._attention.memory = self._live if value else self._stored
         elif name != "target":
             raise ValueError(f"there is no control named {name!r}")
         elif value is None or value in NAMES or re.fullmatch("#[0-9a-fA-F]{6}", value):
             self._attention.target = value
         else:  # Attention would take it for a path, and the page has no business with files
             raise ValueError(f"{value!r} is not a color: use a color's name, or #rrggbb")
+        return None
 
     def teach(self, frame: Frame, box: list[float]) -> str:
         """Search for what is in `box`: left, top, right, bottom in 0..1. A click has no area."""
@@ -54,7 +60,23 @@ class Controls:
             if right > left and bottom > top
             else {"points": [((left + right) // 2, (top + bottom) // 2)]}
         )
-        name = f"object-{next(self._lessons)}"
-        model = self._attention.model
-        self._attention.target = Target.learn([frame.image], name=name, model=model, **where)
+        name = f"object-{next(self._numbers)}"
+        self._learn(partial(Target.learn, [frame.image], name=name, **where))
         return f"Searching for {name}."
+
+    def _learn(self, lesson: Callable[..., Target]) -> None:
+        self._attention.target = target = lesson(model=self._attention.model)
+        self._lessons = {target: lesson}
+
+    def _change_model(self, model: str) -> str | None:
+        """A target belongs to one model. What was taught here is taught again."""
+        targets = self._attention.target
+        try:
+            self._attention.model = model
+        except ValueError:
+            self._attention.target, self._attention.model = None, model
+            if targets[0] not in self._lessons:
+                names = ", ".join(target.name for target in targets)
+                return f"The {model} model cannot search for {names}. Click an object to teach it."
+            self._learn(self._lessons[targets[0]])
+        return None

@@ -70,7 +70,7 @@ def _crop(picture: np.ndarray, focus: Focus, size_wh: tuple[int, int]) -> np.nda
     """The focus with some of its surroundings, in the one shape that the page's cards have."""
     x, y, width, height = np.multiply(focus.box, picture.shape[1] / size_wh[0])
     room = np.array(picture.shape[1::-1])
-    zoom = min(max(1.25 * width / _CROP_WH[0], 1.25 * height / _CROP_WH[1], 0.5), *room / _CROP_WH)
+    zoom = min(max(1.6 * width / _CROP_WH[0], 1.6 * height / _CROP_WH[1], 0.5), *room / _CROP_WH)
     extent = np.maximum(zoom * np.array(_CROP_WH), 1).astype(int)
     left, top = np.clip((x + width / 2, y + height / 2) - extent / 2, 0, room - extent).astype(int)
     return cv2.resize(picture[top : top + extent[1], left : left + extent[0]], _CROP_WH)

@@ -120,12 +120,15 @@ class Server:
     async def _socket(self, request: web.Request) -> web.WebSocketResponse:
         socket = web.WebSocketResponse(compress=False, heartbeat=_HEARTBEAT)
         await socket.prepare(request)
+        transport = request.transport
         self._link.remove_file()
         self.tabs.add(tab := Tab(self, socket))
         try:
             await tab.serve()
         finally:
             self.tabs.remove(tab)
+            if transport and transport.get_write_buffer_size():  # it has stopped reading
+                transport.abort()
             if self.filming is tab:
                 self.filming = None
             if not self.tabs:  # nobody is left to resume a file

@@ -4,7 +4,7 @@ import contextlib
 
 from playwright.sync_api import sync_playwright
 
-from support import program
+from . import program
 
 # Without these, Chromium calls its maker's servers as it starts.
 _OFFLINE = [

@@ -70,9 +70,12 @@ export class Controls {
   }
 
   #showTargets({ colors, targets }) {
-    if (!$("[data-color]")) $("#custom").before(...colors.map((name, n) => this.#swatch(name, n + 1)));
+    if (!$("[data-color]")) {
+      $("#custom").before(...Object.keys(colors).map((name, n) => this.#swatch(name, n + 1)));
+    }
     for (const swatch of document.querySelectorAll("[data-color]")) {
       swatch.ariaPressed = targets.includes(swatch.dataset.color);
+      swatch.disabled = !colors[swatch.dataset.color];
     }
     $("#no-target").ariaPressed = !targets.length;
     $("#custom").classList.toggle("chosen", targets.some((name) => name.startsWith("#")));

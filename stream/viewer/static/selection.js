@@ -73,12 +73,11 @@ export class Selection {
 }
 
 function show([left, top, right, bottom]) {
-  const { offsetLeft, offsetTop, offsetWidth, offsetHeight } = picture;
   outline.hidden = false;
   Object.assign(outline.style, {
-    left: `${offsetLeft + (offsetWidth * (left + right)) / 2}px`,
-    top: `${offsetTop + (offsetHeight * (top + bottom)) / 2}px`,
-    width: `${offsetWidth * (right - left)}px`,
-    height: `${offsetHeight * (bottom - top)}px`,
+    left: `${50 * (left + right)}%`,
+    top: `${50 * (top + bottom)}%`,
+    width: `${100 * (right - left)}%`,
+    height: `${100 * (bottom - top)}%`,
   });
 }

@@ -105,6 +105,17 @@ def test_the_trail_fades_away():
     assert ink[0] > ink[1] > ink[2] > ink[3] == 0
 
 
+def test_a_visit_that_has_left_the_frame_is_not_drawn():
+    trail = Visit(1, 700, 360, 0.2), Visit(2, 160, 120, 0)
+    assert not change("trail", result_for((640, 480), trail=trail))[:, 200:].any()
+
+
+def test_a_broad_map_tints_only_its_peaks():
+    result = result_for((640, 480))
+    drawn = change("heat", result_for((640, 480), saliency=0.4 + 0.6 * result.saliency))
+    assert drawn[120, 160] > 50 and not drawn[240:].any()
+
+
 def test_a_still_numbers_every_focus_and_joins_them():
     drawn = change("trail", result_for((640, 480), time=None, trail=()))
     first, second = drawn[112:128, 152:168], drawn[352:368, 312:328]
