@@ -20,6 +20,7 @@ LAG, WINDOW = 6, 12
 CONTRIBUTION = 0.995
 # A residual of this much for each lag is full novelty. Sensor noise stays far below it.
 _FAINTEST = 4e-4
+_UNREST = 2  # where things always move, as a fan does, a change counts a third as much
 _REFRESH = 0.25  # seconds between a live memory's K-L transforms
 
 
@@ -81,10 +82,10 @@ class Memory(_Features):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Memory":
-        return cls(*memory_file.read(Path(path)))
+        return cls(*memory_file.read(Path(path).expanduser()))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        memory_file.write(Path(path), self.basis, self.lag, self.window)
+        memory_file.write(Path(path).expanduser(), self.basis, self.lag, self.window)
 
     def novelty(self, image: np.ndarray, time: float | None = None) -> np.ndarray:
         """How unfamiliar each part of a picture is: float32 in 0..1, a cell to 8 working pixels."""
@@ -137,6 +138,7 @@ class _Past:
     def __init__(self, features: np.ndarray, shape: tuple[int, ...], time: float) -> None:
         self.shape = shape
         self._usual = features.copy()
+        self._unrest = np.zeros(features.shape[1], np.float32)  # the variance about the usual
         self._moments = Moments.of(features)
         self.basis = Basis.principal(self._moments, CONTRIBUTION)
         self._time, self._unrefreshed = time, 0.0
@@ -144,11 +146,14 @@ class _Past:
     def change(self, features: np.ndarray) -> np.ndarray:
         """How much of each cell's vector is not usual there, in 0..1."""
         unusual = squared_length(features - self._usual)
-        return np.sqrt(unusual / np.maximum(unusual, squared_length(features) + 1e-20))
+        whole = np.maximum(unusual, squared_length(features)) + _UNREST * self._unrest
+        return np.sqrt(unusual / np.maximum(whole, 1e-20))
 
     def learn(self, features: np.ndarray, time: float, forget: float) -> None:
         elapsed, self._time = max(time - self._time, 0), time
-        self._usual += np.float32(-math.expm1(-elapsed / forget)) * (features - self._usual)
+        share, step = -math.expm1(-elapsed / forget), features - self._usual
+        self._usual += share * step
+        self._unrest = (1 - share) * (self._unrest + share * squared_length(step))
         self._unrefreshed += elapsed
         if self._unrefreshed >= _REFRESH:
             share = -math.expm1(-self._unrefreshed / forget)

@@ -1,0 +1,147 @@
+"""Reading eye-tracking tables, as trackers and spreadsheets save them."""
+
+import csv
+import logging
+import unicodedata
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from foveate.scoring.columns import Header, find_header
+from foveate.scoring.numbers import decimal_mark, number
+
+log = logging.getLogger("foveate")
+
+TEXTS = ("stimulus", "subject", "trial", "target")  # "" where the table has none
+NUMBERS = ("x", "y", "order", "duration", "frame", "time")  # NaN likewise; times in seconds
+GAZE = np.dtype(
+    [(name, object) for name in ("file", *TEXTS)] + [(name, float) for name in ("line", *NUMBERS)]
+)
+_FREE_VIEWING = {"none", "free", "freeview", "free view", "-", ".", "na", "n/a"}
+_INVALID = {"0", "0.0", "false", "no", "invalid"}
+
+
+def find_tables(path: Path) -> list[Path]:
+    """The file itself; or a folder's fixations.csv; or else all of its tables."""
+    if not path.exists():
+        raise FileNotFoundError(f"there is no file or folder named '{path}': check the path")
+    if not path.is_dir():
+        return [path]
+    tables = [
+        file for file in sorted(path.glob("[!.]*")) if file.suffix.lower() in (".csv", ".tsv")
+    ]
+    if not tables:
+        raise FileNotFoundError(
+            f"{path} holds no .csv file: name the gaze first, then the pictures"
+        )
+    return [file for file in tables if file.stem.lower() == "fixations"] or tables
+
+
+def read_gaze(path: Path, columns: Mapping[str, str], encoding: str | None) -> np.ndarray:
+    """A table's samples, as GAZE records. Lost ones are left out, and counted in the log."""
+    try:
+        with path.open(encoding=encoding or "utf-8-sig", newline="") as file:
+            lines = list(file)
+        header = find_header(lines, columns)
+        gaze, lost = _records(header, *_rows(lines, header))
+    except UnicodeError:
+        raise ValueError(
+            f"{path} is not {encoding or 'UTF-8'} text: save it as CSV UTF-8, "
+            "or name its encoding, as in --encoding utf-16 or --encoding cp1252"
+        ) from None
+    except LookupError:
+        raise ValueError(f"unknown encoding {encoding!r}: try utf-16 or cp1252") from None
+    except (ValueError, csv.Error) as error:
+        raise ValueError(f"{path}: {error}") from None
+    if lost.all():
+        raise ValueError(f"{path} has no gaze below its header: export it again")
+    if lost.any():
+        first = gaze["line"][lost][0]
+        log.info("%s: left out %d lost samples, the first on line %d", path, lost.sum(), first)
+    gaze["file"] = path
+    if "subject" not in header.places:  # trackers often save a file for each viewer
+        gaze["subject"] = path.stem
+    return gaze[~lost]
+
+
+def where(record: np.void) -> str:
+    return f"{record['file']}, line {record['line']:.0f}"
+
+
+def _rows(lines: list[str], header: Header) -> tuple[list[int], list[list[str]]]:
+    """The line number and cells of each row that is not empty, nor the header once more."""
+    body = lines[header.line + 1 :]
+    reader = csv.reader(body, delimiter=header.delimiter, skipinitialspace=True)
+    width, x = len(header.names), header.places["x"]
+    numbers, rows, line = [], [], header.line + 2
+    for row in reader:
+        if any(map(str.strip, row[width:])):
+            raise ValueError(
+                f"line {line} has more cells than the header: "
+                "with decimal commas, separate the cells with semicolons"
+            )
+        if (last := header.line + 1 + reader.line_num) > line and header.delimiter in max(
+            row, key=len
+        ):
+            raise ValueError(f"a quote on line {line} runs over later rows: close or remove it")
+        row += [""] * (width - len(row))
+        if any(map(str.strip, row)) and row[x].strip() != header.names[x]:
+            numbers.append(line)
+            rows.append(row)
+        line = last + 1
+    return numbers, rows
+
+
+def _records(
+    header: Header, lines: list[int], rows: list[list[str]]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows as records, and which of them are lost."""
+    cells = {role: [row[i].strip() for row in rows] for role, i in header.places.items()}
+    distinct = {role: dict.fromkeys(column) for role, column in cells.items()}
+    mark = decimal_mark(
+        [set(distinct[role]) for role in NUMBERS if role in cells], header.delimiter
+    )
+
+    def value(role: str, cell: str) -> str | float:
+        try:
+            return _text(role, cell) if role in TEXTS else number(cell, mark)
+        except ValueError:
+            raise ValueError(
+                f"line {lines[cells[role].index(cell)]} has {cell[:40]!r} for "
+                f"{header.names[header.places[role]]}: put a bare number there, or delete the row"
+            ) from None
+
+    gaze = np.zeros(len(rows), GAZE)
+    gaze["line"] = lines
+    for role in (*TEXTS, *NUMBERS):
+        if role in cells:
+            values = {cell: value(role, cell) for cell in distinct[role]}
+            gaze[role] = [values[cell] for cell in cells[role]]
+        else:
+            gaze[role] = "" if role in TEXTS else np.nan
+    unit = header.seconds("time") if "time" in cells else None
+    gaze["time"] *= unit or 1
+    if "duration" in cells:
+        gaze["duration"] *= header.seconds("duration") or unit or _likely_unit(gaze["duration"])
+        gaze["duration"][gaze["duration"] < 0] = np.nan
+
+    x, y = gaze["x"], gaze["y"]
+    lost = np.isnan(x + y) | ((x == y) & ((x == 0) | (x == -1)))  # what trackers write in a blink
+    if "stimulus" in cells:
+        lost |= gaze["stimulus"] == ""
+    if "valid" in cells:
+        lost |= np.array([cell.lower() in _INVALID for cell in cells["valid"]], bool)
+    return gaze, lost
+
+
+def _text(role: str, cell: str) -> str:
+    if role != "target" or cell.lower().endswith(".onnx"):
+        return unicodedata.normalize("NFC", cell)
+    color = unicodedata.normalize("NFKC", cell).lower()
+    return "" if color in _FREE_VIEWING else color
+
+
+def _likely_unit(durations: np.ndarray) -> float:
+    """A fixation lasts tenths of a second, so seconds and milliseconds cannot be confused."""
+    return 1e-3 if (durations > 20).sum() > (durations <= 20).sum() else 1.0
