@@ -84,7 +84,7 @@ def _process(task: Task) -> Outcome:
     for path, receipt in receipts.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         _check(task, path, receipt, content)
-    task.drafts.mkdir()
+    task.drafts.mkdir(exist_ok=True)  # a cluster tries again after a worker has died
     drafts = {role: task.drafts / path.name for role, path in outputs.items()}
     summary = _run(task, {role: str(draft) for role, draft in drafts.items()})
 
@@ -124,7 +124,7 @@ def _check(task: Task, path: Path, receipt: Receipt | None, content: Stamp) -> N
 
 def _run(task: Task, drafts: dict) -> Summary:
     with _stop_without(task.running) as stop:
-        summary = run_job(dataclasses.replace(task.job, **drafts), stop=stop)
+        summary = run_job(dataclasses.replace(task.job, force=True, **drafts), stop=stop)
     if summary.stopped:
         raise InterruptedError("the batch was stopped")
     return summary

@@ -114,7 +114,7 @@ class Pace:
         if not 0 <= gap < STALL:  # the stream's clock jumped
             gap = 0.0
         if self._wait:
-            self._due += gap
+            self._due = max(self._due + gap, time.monotonic() - BACKLOG)
             time.sleep(max(self._due - time.monotonic(), 0.0))
         self._behind = max(self._behind - gap, 0.0)
         if self._behind > BACKLOG:
@@ -166,8 +166,9 @@ def _options(url: str) -> dict[str, str]:
         # UDP tears frames under load, and counting frames to guess their rate delays the first.
         return {"rtsp_flags": "prefer_tcp", "timeout": microseconds, "fpsprobesize": "0"}
     options = {"rw_timeout": microseconds}
-    if url.startswith("https"):
-        options["tls_verify"] = "1"
+    if url.startswith("http"):
+        # A file resumes where it broke off: servers hang up on a reader that pauses.
+        options |= {"tls_verify": "1", "reconnect": "1", "reconnect_delay_max": "2"}
         if authorities := ssl.get_default_verify_paths().cafile:
             options["ca_file"] = authorities
     return options

@@ -1,0 +1,74 @@
+"""An HTTP server on loopback that plays a file server or a network camera."""
+
+import contextlib
+import itertools
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import cv2
+import numpy as np
+
+
+@contextlib.contextmanager
+def serving(answer, tls=None):
+    """Call `answer(request)` for each GET. The server has `url`, `requests` and an event `over`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.requests.append(self)
+            with contextlib.suppress(OSError):
+                answer(self)
+
+        def begin(self, status=200, **headers):
+            self.send_response(status)
+            for name, value in headers.items():
+                self.send_header(name.replace("_", "-"), value)
+            self.end_headers()
+
+        def log_message(self, *_):
+            """Stay out of the output that the tests search for passwords."""
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.url = f"http{'s' if tls else ''}://127.0.0.1:{server.server_port}"
+        server.requests, server.over = [], threading.Event()
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.over.set()
+            server.shutdown()
+
+
+def files(folder, *, share=1, hang=False):
+    """A folder's files, with ranges. After that `share` of one it hangs up, or just hangs."""
+
+    def answer(request):
+        data = (folder / request.path[1:].partition("?")[0]).read_bytes()
+        start = int(re.search(r"\d+", request.headers.get("Range", "0"))[0])
+        whole = f"bytes {start}-{len(data) - 1}/{len(data)}"
+        request.begin(206, Content_Range=whole, Content_Length=len(data) - start)
+        request.wfile.write(data[start : int(len(data) * share)])
+        if hang:
+            request.server.over.wait()
+
+    return answer
+
+
+def mjpeg(*, fps=30, count=None, hang=False):
+    """A camera whose frames get brighter. After `count` of them it hangs up, or just hangs."""
+
+    def answer(request):
+        request.begin(Content_Type="multipart/x-mixed-replace; boundary=frame")
+        for index in itertools.islice(itertools.count(), count):
+            jpeg = cv2.imencode(".jpg", np.full((120, 160, 3), index % 256, np.uint8))[1].tobytes()
+            head = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(jpeg)
+            request.wfile.write(head + jpeg + b"\r\n")
+            if request.server.over.wait(1 / fps):
+                return
+        if hang:
+            request.server.over.wait()
+
+    return answer
