@@ -4,9 +4,11 @@ import argparse
 import importlib
 import logging
 import os
+import re
 import sys
 import traceback
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NoReturn
 
 from foveate.sources.urls import redact
@@ -102,8 +104,15 @@ class _Redacting(logging.Formatter):
 
     def __init__(self, words: Sequence[str]) -> None:
         super().__init__()
-        urls = [word[word.index("://") :] for word in words if "://" in word]
-        self._hidden = {form: redact(url) for url in urls for form in (url, repr(url)[1:-1])}
+        self._hidden = {}
+        for word in words:
+            mistyped = re.search(r":[^\\]*@", word) and not os.path.exists(word)  # noqa: PTH110
+            if "://" in word or mistyped:
+                rest = word.split("://", 1)[-1]
+                hidden = redact(f"://{rest}").removeprefix("://")
+                if hidden != rest:
+                    for form in (rest, str(Path(rest))):
+                        self._hidden[form] = self._hidden[repr(form)[1:-1]] = hidden
 
     def format(self, record: logging.LogRecord) -> str:
         text = super().format(record)

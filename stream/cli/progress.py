@@ -2,14 +2,20 @@
 
 import contextlib
 import logging
+import math
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from tqdm import tqdm
+
     from foveate.models.result import Result
     from foveate.sources.source import Frame
+
+_ECHO = 1.0  # seconds: launchers such as `timeout` and `uv run` deliver one signal twice
 
 
 class Progress:
@@ -17,7 +23,7 @@ class Progress:
 
     def __init__(self, total: int | None) -> None:
         self._total = total
-        self._bar = None
+        self._bar: tqdm | None = None
         self._stack = contextlib.ExitStack()
 
     def write(self, frame: "Frame", result: "Result") -> None:
@@ -41,11 +47,16 @@ class Progress:
 
 @contextlib.contextmanager
 def stop_on_signals(stop: threading.Event) -> Iterator[list[int]]:
-    """Ctrl-C, a kill or a lost terminal sets `stop`, and is listed. The same again ends at once."""
+    """Ctrl-C, a kill or a lost terminal sets `stop`, and is listed. A later one ends at once."""
     received: list[int] = []
+    first = math.inf
 
     def handle(number: int, _: object) -> None:
-        signal.signal(number, signal.SIG_DFL)
+        nonlocal first
+        first = min(first, time.monotonic())
+        if time.monotonic() - first > _ECHO:
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
         received.append(number)
         # This thread may be inside `stop.wait`, holding the lock that `set` needs.
         threading.Thread(target=stop.set).start()

@@ -24,17 +24,20 @@ class Sound:
         self._track, self._container, self._zero = track, container, zero
         codec = track.stream.codec_context
         name = codec.codec.canonical_name
-        self._copying = name in copied and bool(name != "aac" or codec.extradata)
+        # Neither fits an MP4: AAC that is framed for broadcast, and MP3 at a telephone's rate.
+        unfit = not codec.extradata if name == "aac" else name == "mp3" and codec.rate < 16000
+        self._copying = name in copied and not unfit
         if self._copying:
             self._stream = container.add_stream_from_template(track.stream)
         else:
             layout = {1: "mono", 6: "5.1"}.get(codec.channels, "stereo")
             self._stream = container.add_stream(encoder, _RATE, layout=layout)  # type: ignore
             self._stream.bit_rate = 96_000 * min(codec.channels, 4)
-            self._graph: av.filter.Graph | None = None
         if track.stream.language:
             self._stream.metadata["language"] = track.stream.language
         self._last: int | None = None
+        self._graph: av.filter.Graph | None = None
+        self._kind: tuple[str, str, int] | None = None  # of the samples that the graph takes
 
     def write(self, until: float) -> None:
         """Write the sound that has been read so far, up to the recording's time `until`."""

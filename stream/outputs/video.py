@@ -9,10 +9,10 @@ import cv2  # before av: the other way round, desktop OpenCV's windows hang
 # isort: split
 import av
 import numpy as np
-from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 from foveate.kernels.pictures import as_bgr, resize
+from foveate.kernels.yuv import to_i420
 from foveate.models.result import Result
 from foveate.outputs.formats import FORMATS
 from foveate.outputs.paths import writing
@@ -32,7 +32,6 @@ class VideoOutput:
         wants_sound = sound and self._format.sound_encoder
         self._tracks = source.sound() if wants_sound and isinstance(source, VideoFile) else []
         self._container: av.container.OutputContainer | None = None
-        self._scaler = VideoReformatter()
         self._behind = Behind()
 
     def write(self, frame: Frame, result: Result) -> None:
@@ -88,14 +87,7 @@ class VideoOutput:
         height, width = picture.shape[:2]
         if width % 2 or height % 2:
             picture = cv2.copyMakeBorder(picture, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
-        return self._scaler.reformat(
-            av.VideoFrame.from_numpy_buffer(picture, "bgr24"),
-            format="yuv420p",
-            dst_colorspace="ITU709",
-            dst_color_range="MPEG",
-            interpolation="AREA",
-            threads=1,
-        )
+        return av.VideoFrame.from_numpy_buffer(to_i420(picture), "yuv420p")
 
     def _mux(self, frame: av.VideoFrame | None) -> None:
         assert self._container

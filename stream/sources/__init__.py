@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from foveate.sources.source import Source
 
-_URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
+_URL = re.compile(r"\s*[a-zA-Z][a-zA-Z0-9+.-]+://")
 
 
 def open(

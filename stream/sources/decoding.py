@@ -1,7 +1,6 @@
 """Decoded video frames as a player shows them, converted only at the sizes that are asked for."""
 
 import threading
-from fractions import Fraction
 from typing import NamedTuple
 
 import cv2  # before av: the other way round, desktop OpenCV's windows hang
@@ -12,11 +11,16 @@ import numpy as np
 from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import Interpolation, VideoReformatter
 
+from foveate.kernels import yuv
+from foveate.kernels.tonemap import tone_map
 from foveate.sources.limits import check_size
 from foveate.sources.source import Frame
 
 _PQ, _HLG = 16, 18  # transfer characteristics, as ITU-T H.273 numbers them
 _BT709 = 1  # primaries, likewise
+_MATRICES = {1: yuv.BT709, 2: yuv.BT601, 5: yuv.BT601, 6: yuv.BT601, 9: yuv.BT2020}  # 2: untagged
+_FULL_RANGE = 2
+_PLANAR = {"yuv420p", "yuv422p", "yuv444p", "yuvj420p", "yuvj422p", "yuvj444p"}
 # Without the second flag, each pair of pixels in a small picture would share one color.
 _AVERAGE = int(Interpolation.AREA | Interpolation.FULL_CHR_H_INT)
 _FIELD_BLEND = np.array([[0.25], [0.5], [0.25]], np.float32)  # weighs both fields equally
@@ -53,44 +57,38 @@ class Converter:
 
     def __init__(self, stream: av.VideoStream) -> None:
         self._codec = stream.codec_context
-        self._stated_aspect = stream.sample_aspect_ratio
-        self._first_aspect: Fraction | None = None
-        self._orientation: Orientation | None = None
+        self._pixel_aspect = stream.sample_aspect_ratio  # the container overrules the codec
+        self._stored_wh: tuple[int, int] | None = None
+        self._orientation = Orientation()
         self._scalers = threading.local()  # a scaler serves one thread, and is slow to set up
 
     def size_wh(self, frame: av.VideoFrame) -> tuple[int, int]:
         """The size on screen, with square pixels, of the frame that was just decoded."""
-        aspect = self._codec.sample_aspect_ratio
-        if self._orientation is None:
-            self._orientation, self._first_aspect = Orientation.of(frame), aspect
-        if aspect == self._first_aspect:  # the container overrules the codec, until that changes
-            aspect = self._stated_aspect or aspect
-        width = max(round(frame.width * float(aspect or 1)), 1)
+        if self._stored_wh is None:
+            self._orientation = Orientation.of(frame)
+        elif self._stored_wh != (frame.width, frame.height):
+            self._pixel_aspect = self._codec.sample_aspect_ratio
+        self._stored_wh = frame.width, frame.height
+        width = max(round(frame.width * float(self._pixel_aspect or 1)), 1)
         check_size("the video", width, frame.height)
         return self._orientation.turn((width, frame.height))
 
     def convert(self, frame: av.VideoFrame, size_wh: tuple[int, int]) -> np.ndarray:
         """Scale and convert in one step, so that a small picture never pays for a large one."""
-        orientation = self._orientation or Orientation()
-        width, height = orientation.turn(size_wh)
+        width, height = self._orientation.turn(size_wh)
         if frame.color_trc in (_PQ, _HLG):
-            from foveate.kernels.tonemap import tone_map
-
             # Planar, since FFmpeg 8's packed 48-bit output garbles colors at some sizes.
-            green, blue, red = (
-                np.frombuffer(plane, np.uint16).reshape(height, -1)
-                for plane in self._scale(frame, width, height, "gbrp12le").planes
-            )
-            hlg, wide = frame.color_trc == _HLG, frame.color_primaries != _BT709
-            image = tone_map(blue, green, red, width=width, hlg=hlg, wide=wide)
+            image = _tone_mapped(self._scale(frame, width, height, "gbrp12le"))
         elif frame.format.has_palette or any(part.is_alpha for part in frame.format.components):
             bgra = self._scale(frame, width, height, "bgra").to_ndarray()
             image = cv2.cvtColor(bgra, cv2.COLOR_RGBA2mRGBA)[..., :3]  # over black
+        elif _shrinks_fast(frame, width, height):
+            image = _small_bgr(frame, width, height)
         else:
             image = self._scale(frame, width, height, "bgr24").to_ndarray()
         if frame.interlaced_frame and 2 * height > frame.height:  # any smaller, they are blended
             image = cv2.filter2D(image, -1, _FIELD_BLEND)
-        return np.ascontiguousarray(orientation.apply(image))
+        return np.ascontiguousarray(self._orientation.apply(image))
 
     def _scale(self, frame: av.VideoFrame, width: int, height: int, layout: str) -> av.VideoFrame:
         role = "small" if height < frame.height else "full"
@@ -98,6 +96,31 @@ class Converter:
             setattr(self._scalers, role, VideoReformatter())
         scaler = getattr(self._scalers, role)
         return scaler.reformat(frame, width, height, layout, interpolation=_AVERAGE, threads=1)
+
+
+def _shrinks_fast(frame: av.VideoFrame, width: int, height: int) -> bool:
+    common = frame.format.name in _PLANAR and frame.colorspace in _MATRICES
+    return common and 2 * width <= frame.width and 2 * height <= frame.height
+
+
+def _small_bgr(frame: av.VideoFrame, width: int, height: int) -> np.ndarray:
+    """Twice as fast as FFmpeg's scaler."""
+    planes = frame.planes
+    return yuv.small_bgr(
+        [np.frombuffer(plane, np.uint8).reshape(plane.height, -1) for plane in planes],
+        [plane.width for plane in planes],
+        (width, height),
+        luma=_MATRICES[frame.colorspace],
+        full_range=frame.color_range == _FULL_RANGE or frame.format.name.startswith("yuvj"),
+    )
+
+
+def _tone_mapped(frame: av.VideoFrame) -> np.ndarray:
+    green, blue, red = (
+        np.frombuffer(plane, np.uint16).reshape(plane.height, -1) for plane in frame.planes
+    )
+    hlg, wide = frame.color_trc == _HLG, frame.color_primaries != _BT709
+    return tone_map(blue, green, red, width=frame.width, hlg=hlg, wide=wide)
 
 
 class DecodedFrame(Frame):

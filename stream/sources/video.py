@@ -1,6 +1,7 @@
 """A recorded video as a source: every frame, at its own time."""
 
 import itertools
+import math
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -127,7 +128,8 @@ class VideoFile(Source):
         assert self._track.time_base
         if self._container.format.flags & av.format.Flags.no_timestamps.value:
             return None
-        target, margin = self._origin + self.span.start, _INTERLEAVE
+        target = self._origin + min(self.span.start, self._stated_length() or math.inf)
+        margin = _INTERLEAVE
         while True:
             try:
                 place = max(target - margin, self._origin - _INTERLEAVE)
@@ -138,9 +140,10 @@ class VideoFile(Source):
                 track.packets.clear()
             frames = self._decoded()
             first = next(frames, None)
-            if first and ((self._stamp(first) or 0) <= target or margin > self.span.start):
+            from_the_top = margin > target - self._origin
+            if first is not None and (from_the_top or (self._stamp(first) or 0) <= target):
                 return first, frames
-            if margin > self.span.start:
+            if from_the_top:
                 raise self.span.missed(self.name)
             margin *= 4
 

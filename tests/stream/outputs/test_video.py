@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
+from support import videos
+from support.browser import chromium
+from support.videos import BEEP, CARD, H264, difference, make
 
 import foveate
 from foveate.job import Job, run_job
 from foveate.outputs.video import VideoOutput
-from support import videos
-from support.browser import chromium
-from support.videos import BEEP, CARD, H264, difference, make
 
 
 def copy(path, out, **options):
@@ -82,6 +82,7 @@ def test_a_new_size_is_fitted_into_the_first(tmp_path):
     [
         ("aac.mp4", "aac", 44100, "aac", "aac"),
         ("mp3.avi", "libmp3lame -bf 0", 44100, "mp3", "mp3"),
+        ("phone.mkv", "libmp3lame", 8000, "aac", "aac"),
         ("alaw.mkv", "pcm_alaw", 8000, "aac", "aac"),
         ("pcm.mov", "pcm_s16le -ac 2", 96000, "aac", "pcm_s16le"),
         ("opus.mkv", "libopus", 48000, "aac", "opus"),

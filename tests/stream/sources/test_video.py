@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
-import foveate
 from support import videos
 from support.videos import CARD, H264, difference, make
+
+import foveate
 
 KINDS = {
     "plain.mp4": f"{CARD} {H264}",

@@ -1,0 +1,89 @@
+"""Between BGR and the 8-bit planes of video, in the two ways that every frame of a run takes."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import cv2
+import numpy as np
+
+from foveate.kernels.compiled import compiled
+
+Luma = tuple[float, float]  # the shares of blue and of red in luma, which fix a color matrix
+BT601, BT709, BT2020 = (0.114, 0.299), (0.0722, 0.2126), (0.0593, 0.2627)
+
+
+def small_bgr(
+    planes: Sequence[np.ndarray],
+    widths: Sequence[int],
+    size_wh: tuple[int, int],
+    *,
+    luma: Luma,
+    full_range: bool,
+) -> np.ndarray:
+    """Y, U and V planes, averaged down to a BGR picture. Rows may be padded past `widths`."""
+    width, height = size_wh
+    # Rows add up many pixels at a time. So shrink the height, turn, and shrink the height again.
+    turned = [
+        _shrink_rows(cv2.transpose(_shrink_rows(plane, height)[:, :used]), width)
+        for plane, used in zip(planes, widths, strict=True)
+    ]
+    return cv2.transpose(cv2.transform(cv2.merge(turned), _to_bgr(luma, full_range)))
+
+
+def to_i420(bgr: np.ndarray) -> np.ndarray:
+    """A picture of even size as limited-range BT.709: the Y, U and V planes, one under another."""
+    height, width = bgr.shape[:2]
+    half = cv2.resize(bgr, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
+    out = np.empty(height * width * 3 // 2, np.uint8)
+    planes = np.split(out, [height * width, height * width * 5 // 4])
+    weights = np.rint(_to_yuv(BT709, False) * 2**15).astype(np.int32)
+    for picture, row, plane in zip((bgr, half, half), weights, planes, strict=True):
+        _mix(picture.reshape(-1), row, plane)
+    return out.reshape(-1, width)
+
+
+def _to_yuv(luma: Luma, full_range: bool) -> np.ndarray:
+    """The 3×4 affine matrix from BGR."""
+    blue, red = luma
+    y = np.array([blue, 1 - blue - red, red])
+    u, v = (np.eye(3)[0] - y) / (2 - 2 * blue), (np.eye(3)[2] - y) / (2 - 2 * red)
+    black, y_span, uv_span = (0, 1, 1) if full_range else (16, 219 / 255, 224 / 255)
+    return np.array([[*y * y_span, black], [*u * uv_span, 128], [*v * uv_span, 128]])
+
+
+@cache
+def _to_bgr(luma: Luma, full_range: bool) -> np.ndarray:
+    return np.linalg.inv(np.vstack([_to_yuv(luma, full_range), [0, 0, 0, 1]]))[:3]
+
+
+def _shrink_rows(plane: np.ndarray, count: int) -> np.ndarray:
+    out = np.empty((count, plane.shape[1]), np.uint8)
+    _average_rows(plane, np.empty(plane.shape[1], np.uint16), out)
+    return out
+
+
+@compiled
+def _average_rows(plane: np.ndarray, total: np.ndarray, out: np.ndarray) -> None:
+    """Each row counts by the share that it covers, in 256ths, so that sums fit in 16 bits."""
+    rows, count = len(plane), len(out)
+    for i in range(count):
+        for x in range(len(total)):
+            total[x] = 128
+        given = 0
+        for y in range(i * rows // count, ((i + 1) * rows + count - 1) // count):
+            covered = min((((y + 1) * count - i * rows) * 256 + rows // 2) // rows, 256)
+            weight, row = np.uint16(covered - given), plane[y]
+            for x in range(len(total)):
+                total[x] += weight * np.uint16(row[x])
+            given = covered
+        for x in range(len(total)):
+            out[i, x] = total[x] >> 8
+
+
+@compiled
+def _mix(bgr: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
+    blue, green, red, offset = weights[0], weights[1], weights[2], weights[3] + 2**14
+    for i in range(len(out)):
+        # Unsigned indices spare the test for negative ones, which would keep this loop scalar.
+        b, g, r = bgr[np.uint64(3 * i)], bgr[np.uint64(3 * i + 1)], bgr[np.uint64(3 * i + 2)]
+        out[i] = np.int32(blue * b + green * g + red * r + offset) >> 15
