@@ -47,7 +47,7 @@ def predict(then: np.ndarray, now: np.ndarray, warp: np.ndarray, out: np.ndarray
             at_x = f32(np.int32(i)) - half * (u0 + (u1 + u2 * x) * x)
             at_y = f32(row) - half * (v0 + v1 * x)
             left, top = np.floor(at_x), np.floor(at_y)
-            inside = (left >= 0) & (left < f32(columns - 1)) & (top >= 0) & (top < f32(rows - 1))
+            inside = (left > 0) & (left < f32(columns - 2)) & (top > 0) & (top < f32(rows - 2))
             corner[i] = np.int32(top * f32(columns) + left if inside else f32(-1))
             across[i], down[i] = at_x - left, at_y - top
         line, fresh = out[row], now[row]
@@ -136,7 +136,9 @@ def refine(
     textured = 1e-3 + (normal[0, 0] + normal[1, 1] if first == 0 else 0.0)
     for i in range(count - 1):
         k = first + i
-        stiffness = _STIFFNESS[k] * (textured if k < 8 else 1.0) + 1e-5 * normal[i, i]
+        stiffness = (
+            _STIFFNESS[k] * (textured if k < 8 else 1.0) + (1e-5 if k < 8 else 3e-4) * normal[i, i]
+        )
         normal[i, i] += stiffness
         normal[count - 1, i] -= stiffness * warp[k] * (half if k < 8 else 1.0)
     normal[count - 1, count - 1] += 1e6  # only the rest of this row is needed
@@ -172,21 +174,35 @@ def block_misfit(now: np.ndarray, predicted: np.ndarray, slopes: np.ndarray) -> 
 
 @compiled
 def unexplained(
-    now: np.ndarray, predicted: np.ndarray, slopes: np.ndarray, warp: np.ndarray, noise: float
+    now: np.ndarray,
+    predicted: np.ndarray,
+    slopes: np.ndarray,
+    warp: np.ndarray,
+    noise: float,
+    aliasing: float,
 ) -> None:
-    """Replace `predicted` by the signed change that noise and a slightly wrong warp can't explain."""
+    """Replace `predicted` by the signed change that noise and a slightly wrong warp can't explain.
+
+    `aliasing` is how far, in samples, an edge may seem to stray when the plane moves.
+    """
     a, b, steep = now.reshape(-1), predicted.reshape(-1), slopes[2].reshape(-1)
     typical = f32(0)
     for i in range(len(a)):
         typical += np.sqrt(abs(a[i] - b[i]))
     floor = f32(noise + 2.5 * min((typical / len(a)) ** 2, 0.01))
     travel = (abs(warp[0]) + abs(warp[1])) * max(now.shape) / 2
-    slip = f32(0.08 + 0.15 * min(travel, 0.5) + 0.04 * travel)  # in samples
-    gain, offset = f32(0.4 * warp[8]), f32(0.4 * warp[9])  # no camera's response is linear
+    slip = f32(0.08 + min(travel, aliasing) + 0.02 * travel)
+    gain, offset = f32(warp[8]), f32(warp[9])  # clipped highlights don't follow the exposure
     for i in range(len(a)):
         change = a[i] - b[i]
         allowed = floor + slip * steep[i] + abs(gain * a[i] + offset)
         b[i] = change - min(max(change, -allowed), allowed)
+    if travel:  # the mirrored border doesn't move with the scene
+        rows, columns = now.shape
+        for y in range(rows):
+            predicted[y, 0] = predicted[y, columns - 1] = 0
+        for x in range(columns):
+            predicted[0, x] = predicted[rows - 1, x] = 0
 
 
 @compiled

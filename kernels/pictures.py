@@ -1,7 +1,11 @@
 """Checking and resizing the pictures that callers hand in."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
+
+from foveate.kernels.compiled import compiled
 
 
 def as_bgr(image: np.ndarray) -> np.ndarray:
@@ -29,7 +33,63 @@ def as_bgr(image: np.ndarray) -> np.ndarray:
 
 
 def resize(image: np.ndarray, size_wh: tuple[int, int]) -> np.ndarray:
-    """A BGR picture at another size, averaged where it shrinks. Returns `image` if it fits."""
-    if image.shape[1::-1] == size_wh:
+    """A BGR picture at another size, averaged where it shrinks. Returns `image` if it fits.
+
+    The average is `cv2.INTER_AREA`'s to within rounding. OpenCV is quick at it only for whole
+    ratios, and this is the one step that touches every pixel of a frame.
+    """
+    height, width = image.shape[:2]
+    if (width, height) == size_wh:
         return image
-    return cv2.resize(image, size_wh, interpolation=cv2.INTER_AREA)
+    if width < size_wh[0] or height < size_wh[1]:
+        least = min(width, size_wh[0]), min(height, size_wh[1])
+        return cv2.resize(resize(image, least), size_wh, interpolation=cv2.INTER_LINEAR)
+    rows = np.ascontiguousarray(image).reshape(height, -1)
+    rows.flags.writeable = False  # one compiled version then serves read-only pictures too
+    line = np.zeros(3 * width + 1, np.uint16)
+    # Each pixel's three 16-bit channels, read as one 64-bit number, are weighed by one multiply.
+    pixels = np.ndarray(width, "<u8", line, strides=6)
+    small = np.empty((size_wh[1], size_wh[0], 3), np.uint8)
+    _shrink(rows, *_shares(height, size_wh[1]), *_shares(width, size_wh[0]), line, pixels, small)
+    return small
+
+
+@lru_cache(maxsize=64)
+def _shares(source: int, result: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each result pixel, its first source pixel, and the 256ths that it takes from there on."""
+    ratio = source / result
+    starts = np.arange(result) * ratio
+    taps = source // result if source % result == 0 else min(source // result + 2, source)
+    first = np.minimum(starts.astype(np.uint32), source - taps)
+    covered = ((first - starts)[:, None] + np.arange(taps + 1)) * (256 / ratio)
+    edges = np.rint(covered.clip(0, 256)).astype(np.uint16)
+    return first, edges[:, 1:] - edges[:, :-1]
+
+
+@compiled
+def _shrink(
+    rows: np.ndarray,
+    first_row: np.ndarray,
+    row_shares: np.ndarray,
+    first_column: np.ndarray,
+    column_shares: np.ndarray,
+    line: np.ndarray,
+    pixels: np.ndarray,
+    small: np.ndarray,
+) -> None:
+    length = rows.shape[1]
+    for y in range(len(first_row)):
+        for i in range(length):
+            line[i] = 128  # rounds to nearest
+        for tap in range(row_shares.shape[1]):
+            row, share = rows[first_row[y] + tap], row_shares[y, tap]
+            for i in range(length if share else 0):
+                line[i] += share * row[i]
+        for i in range(length):
+            line[i] >>= 8
+        for x in range(len(first_column)):
+            total = np.uint64(0x80_0080_0080)
+            for tap in range(np.uint64(column_shares.shape[1])):
+                total += pixels[first_column[x] + tap] * column_shares[x, tap]
+            for channel in range(3):
+                small[y, x, channel] = total >> np.uint64(16 * channel + 8)

@@ -44,7 +44,7 @@ class Channels(NamedTuple):
     maps: np.ndarray  # (len(MAPS), row, column), each in 0..1
     contrast: np.ndarray  # the plain difference from the surround, with white on black at 1
     luma: np.ndarray  # smooth, at two samples a cell
-    chroma: np.ndarray  # red − green and blue − yellow
+    chroma: np.ndarray  # red − green and blue − yellow, smooth
 
 
 @lru_cache(maxsize=64)
@@ -99,6 +99,7 @@ def channels(image: np.ndarray) -> Channels:
     _normalize(_rows(cells), _rows(energy), _rows(differences), _rows(features), contrast.ravel())
     _rarity(_rows(energy), _rows(differences), _rows(features), _rows(maps))
     smooth(maps[:3])
+    smooth(cells[1:])
     return Channels(features, maps, contrast, half_luma, cells[1:])
 
 

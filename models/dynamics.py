@@ -61,7 +61,7 @@ class Dynamics:
             jerk[:2] = np.array([dx, dy]) * 2 / max(now.luma.shape)
             if (better := _align(then.luma, now.luma, slopes, jerk, other)) < misfit:
                 warp, predicted, misfit = jerk, other, better
-        if misfit > _LOST and misfit > 2 * self._misfit:
+        if (misfit > _LOST or warp[8] < -0.5) and misfit > 2 * self._misfit:
             return Change(self._start(now, time), cut=True)
         self._rate, self._misfit = warp / span, misfit
 
@@ -78,9 +78,11 @@ class Dynamics:
         half = max(rows, columns) / 2
         place = ((onset % columns + 0.5) / columns, (onset // columns + 0.5) / rows)
         shift = step.real * half / columns, step.imag * half / rows
-        return Change(maps, shift, onset=place if onset >= 0 else None)
+        settled = time - self._began > 2 * _LAG  # at first, all that moves seems to have just begun
+        return Change(maps, shift, onset=place if onset >= 0 and settled else None)
 
     def _start(self, now: Channels, time: float) -> np.ndarray:
+        self._began = time
         self._past.clear()
         self._past.append(_Past(time, now.luma, now.chroma, 0j))
         self._rate, self._misfit = np.zeros(motion.WARP), 0.0  # the warp per second
@@ -113,7 +115,10 @@ def _align(
                 break
         moving = motion.block_misfit(now, predicted, slopes)
         if _votes(at_rest, moving) >= max(quorum, 1.5 * _votes(moving, at_rest)):
-            return _typical(moving)
+            violence = 0.0  # a wild warp fits anything, by moving most of the frame out of view
+            for i in range(8):
+                violence += abs(warp[i])
+            return _typical(moving) + 1.5 * violence
     for i in range(motion.WARP):
         warp[i] = still[i]
     motion.predict(then, now, warp, predicted)
@@ -148,7 +153,7 @@ def _change(
 ) -> np.ndarray:
     """The change in each cell, split into what a local shift explains, and the rest: flicker."""
     _, rows, columns = chroma.shape
-    motion.unexplained(luma, predicted, slopes, warp, 0.005)
+    motion.unexplained(luma, predicted, slopes, warp, 0.005, 0.08)
     terms = np.empty((7, rows, columns), f32)
     motion.flow_terms(predicted, slopes, terms)
     smooth(terms[1:])
@@ -160,10 +165,12 @@ def _change(
     for k in range(2):
         motion.predict(old_chroma[k], chroma[k], tint, parts[k])
         motion.gradients(chroma[k], tint_slopes)
-        motion.unexplained(chroma[k], parts[k], tint_slopes, tint, 0.02)
+        motion.unexplained(
+            chroma[k], parts[k], tint_slopes, tint, 0.02 + abs(warp[8]) + abs(warp[9]), 0.5
+        )
     flat, out = terms.reshape(7, -1), parts.reshape(2, -1)
     for i in range(rows * columns):
-        size = max(flat[0, i], (abs(out[0, i]) + abs(out[1, i])) / f32(3))
+        size = max(flat[0, i], (abs(out[0, i]) + abs(out[1, i])) / f32(2))
         xt, yt, xy = flat[2, i], flat[3, i], flat[5, i]
         ridge = f32(0.05) * (flat[4, i] + flat[6, i]) + f32(1e-6)
         xx, yy = flat[4, i] + ridge, flat[6, i] + ridge
