@@ -84,7 +84,7 @@ class Camera:
             # OpenCV's first line is not YAML. BaseLoader passes over its tags, and builds nothing.
             text = file.read(_LARGEST_FILE).replace(b"%YAML:", b"#")
         try:
-            fields = next(filter(None, yaml.load_all(text, yaml.BaseLoader)), {})
+            fields: Any = next(filter(None, yaml.load_all(text, yaml.BaseLoader)), {})
             return cls._from_fields({k.lower(): v for k, v in fields.items()}, rectified)
         except KeyError as error:
             cause = f"it has no {error.args[0]}"
@@ -109,7 +109,7 @@ class Camera:
         else:
             fx, skew, cx, _, fy, cy, *_ = numbers("camera_matrix", "k", 9)
             distortion = numbers("distortion_coefficients", "d")
-            model = fields.get("distortion_model")
+            model = fields.get("distortion_model", "")
             if not model and len(distortion) == 4 and any(distortion):
                 raise ValueError(
                     "four coefficients could be either lens: "

@@ -1,6 +1,7 @@
 """The pictures of a ROS 1 or ROS 2 bag."""
 
 import contextlib
+import glob
 import itertools
 import os
 from collections.abc import Iterator
@@ -18,9 +19,11 @@ _REPAIRS = {".bag": "rosbag reindex", ".mcap": "mcap recover"}
 
 def is_bag(path: Path) -> bool:
     """Whether this is a bag's file or a ROS 2 bag's folder."""
-    if path.is_dir():
-        return any(next(path.glob(f"*{end}"), None) for end in (".mcap", ".db3", ".zstd"))
-    return path.suffix in (".bag", ".mcap", ".db3")
+    if not path.is_dir():
+        return path.suffix in (".bag", ".mcap", ".db3")
+    # A recording that was cut short has no metadata, but its first file is named for the folder.
+    stem = "*" if (path / "metadata.yaml").exists() else f"{glob.escape(path.resolve().name)}_0"
+    return any(any(path.glob(stem + end)) for end in (".mcap", ".db3", ".*.zstd"))
 
 
 class BagSource(TopicSource):

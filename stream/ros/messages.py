@@ -24,20 +24,13 @@ TOPICS = {
 
 # A focus as a point of the cloud. Unlike vision_msgs, a cloud is in every ROS installation, and
 # unlike markers, it is the same in every release.
-_POINT = np.dtype(
-    [(name, "<f4") for name in ("x", "y", "z", "pan", "tilt", "u", "v", "score")]
-    + [(name, "<u4") for name in ("id", "left", "top", "width", "height", "match")]
-)
-
-
-def _new(kind: str, *fields: Any) -> Any:
-    return ROS2.types[kind](*fields)
-
-
+_FLOATS = ("x", "y", "z", "pan", "tilt", "u", "v", "score")
+_INTEGERS = ("id", "left", "top", "width", "height", "match")
+_POINT = np.dtype([(name, "<f4") for name in _FLOATS] + [(name, "<u4") for name in _INTEGERS])
 _FIELD = ROS2.types["sensor_msgs/msg/PointField"]
 _FIELDS = [
-    _FIELD(name, offset, _FIELD.FLOAT32 if dtype.kind == "f" else _FIELD.UINT32, 1)
-    for name, (dtype, offset) in _POINT.fields.items()
+    _FIELD(name, 4 * index, _FIELD.FLOAT32 if name in _FLOATS else _FIELD.UINT32, 1)
+    for index, name in enumerate(_FLOATS + _INTEGERS)
 ]
 
 
@@ -64,6 +57,10 @@ def overlay(frame: Frame, picture: np.ndarray) -> bytes:
 def clock_ns(frame: Frame) -> int:
     """When a frame was taken: in ROS's time, or since the start of any other source."""
     return frame.clock_ns if isinstance(frame, RosFrame) else round(frame.time * SECOND)
+
+
+def _new(kind: str, *fields: Any) -> Any:
+    return ROS2.types[kind](*fields)
 
 
 def _message(topic: str, *fields: Any) -> tuple[str, bytes]:

@@ -142,9 +142,7 @@ class Publisher:
         if self._publishers["overlay"].get_subscription_count():
             self._publishers["overlay"].publish(overlay(frame, draw(frame.image, result)))
         if result.foci and not result.foci[0].ray and frame.time > 1 and not self._warned:
-            log.warning(
-                "no ray without intrinsics: give camera_info, --calibration or --fov"
-            )
+            log.warning("no ray without intrinsics: give camera_info, --calibration or --fov")
             self._warned = True
 
     def close(self) -> None:
