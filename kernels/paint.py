@@ -22,7 +22,7 @@ def tint(image: np.ndarray, levels: np.ndarray, palette: np.ndarray) -> None:
     table = palette.astype(np.uint16)
     table[:, :3] = table[:, :3] * table[:, 3:] // 256  # premultiplied
     table[:, 3] = 256 - table[:, 3]  # the share of the picture that remains
-    warm = (rows[:-1] | rows[1:]) > 0  # in each band, between one row and the next
+    warm = np.logical_or(rows[:-1], rows[1:])  # in each band, between one row and the next
     starts = np.where(warm.any(axis=1), warm.argmax(axis=1), width)
     stops = np.where(starts < width, width - warm[:, ::-1].argmax(axis=1), 0)
     scratch = np.empty((2, 2, 3 * width), np.uint16)
@@ -81,7 +81,8 @@ def stroke(
     image: np.ndarray, start: Point, end: Point, radius: float, color: Color, opacity: float = 1.0
 ) -> None:
     """Paint all that lies within `radius` of a segment: a smooth line, a pill or a disc."""
-    _stroke(image, *map(float, (*start, *end, radius, opacity)), color)
+    x0, y0, x1, y1 = map(float, (*start, *end))  # one signature, so one compilation
+    _stroke(image, x0, y0, x1, y1, float(radius), float(opacity), color)
 
 
 @compiled

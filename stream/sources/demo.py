@@ -103,8 +103,8 @@ def _shade(color: Color, gain: float) -> Color:
 
 def _pond(random: np.random.Generator) -> np.ndarray:
     """Both halves of the pond, and the first again, so that any view is one slice."""
-    ripples = np.tile(random.normal(size=(18, 32)).astype(np.float32), 3)
-    ripples = cv2.resize(ripples, (3 * WIDTH // 4, HEIGHT // 8), interpolation=cv2.INTER_CUBIC)
+    noise = np.tile(random.normal(size=(18, 32)).astype(np.float32), 3)
+    ripples = cv2.resize(noise, (3 * WIDTH // 4, HEIGHT // 8), interpolation=cv2.INTER_CUBIC)
     light = 1 + 0.035 * ripples[:, : WIDTH // 2] + 0.16 * np.hanning(HEIGHT // 8)[:, None]
     water = (light[..., None] * (74, 62, 18)).astype(np.uint8)
     pond = cv2.resize(water, (2 * WIDTH, HEIGHT))

@@ -160,8 +160,8 @@ async def _static(request: web.Request) -> web.Response:
 
 
 def _download(body: bytes, name: str, kind: str) -> web.Response:
-    saving = {hdrs.CONTENT_DISPOSITION: f'attachment; filename="{name}"'}
-    return web.Response(body=body, content_type=kind, headers={**_HEADERS, **saving})
+    saving = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return web.Response(body=body, content_type=kind, headers=_HEADERS | saving)
 
 
 def _is_local(host: str) -> bool:

@@ -12,14 +12,13 @@ const ADVICE = {
 };
 
 export class Camera {
-  #send;
   #wanted = false;
   #fresh; // settles when the video has a frame that has not been sent
   #video = Object.assign(document.createElement("video"), { muted: true, playsInline: true });
-  #canvas = new OffscreenCanvas(1, 1);
+  #encoder = new Worker("encoder.js");
 
   constructor(send) {
-    this.#send = send;
+    this.#encoder.onmessage = ({ data }) => send(data);
   }
 
   // The program says whether it wants this tab's camera: it takes only one tab's at a time.
@@ -59,9 +58,8 @@ export class Camera {
       const request = video.requestVideoFrameCallback(resolve);
       setTimeout(() => resolve(video.cancelVideoFrameCallback(request)), HIDDEN_TAB);
     });
-    Object.assign(this.#canvas, { width: video.videoWidth, height: video.videoHeight });
-    this.#canvas.getContext("2d", { willReadFrequently: true }).drawImage(video, 0, 0);
-    this.#send(await this.#canvas.convertToBlob({ type: "image/jpeg", quality: 0.85 }));
+    const frame = new VideoFrame(video);
+    this.#encoder.postMessage(frame, [frame]);
   }
 
   stop() {
