@@ -81,9 +81,9 @@ def _process(task: Task) -> Outcome:
             receipt._replace(source=str(source), input=content).save(path)
         return Outcome(task.name, "skipped", receipt.frames, receipt.damaged)
 
-    for path, receipt in receipts.items():
+    for path in outputs.values():
         path.parent.mkdir(parents=True, exist_ok=True)
-        _check(task, path, receipt, content)
+        _check(task, path, receipts[path], content)
     task.drafts.mkdir(exist_ok=True)  # a cluster tries again after a worker has died
     drafts = {role: task.drafts / path.name for role, path in outputs.items()}
     summary = _run(task, {role: str(draft) for role, draft in drafts.items()})

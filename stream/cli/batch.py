@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import logging
+import sys
 import threading
 import time
 from collections.abc import Generator
@@ -78,6 +79,7 @@ def main(args: argparse.Namespace) -> int:
             bar.update()
             if line := remark(outcome):
                 log.warning("%s", line)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # any file name
     print(table(outcomes, len(tasks), time.perf_counter() - began))
     if len(outcomes) < len(tasks):
         log.info("Stopped. Run the same command again to continue.")

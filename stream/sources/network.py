@@ -85,7 +85,7 @@ class StreamSource(LiveSource[InputContainer]):
             else:
                 began = time.monotonic()
                 try:
-                    frames = packet.decode()
+                    frames = video.decode(packet)
                 except av.FFmpegError:
                     frames = []
                     self.damaged += joined

@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import sys
 from pathlib import Path
 
 import psutil
@@ -41,6 +42,16 @@ def test_a_tree_with_a_bad_file(out, capfd):
     Path("in/bad.mp4").unlink()
     assert main(words) == 0
     assert counts(capfd.readouterr().out) == {"skipped": 4}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems take only Unicode names")
+def test_names_that_are_not_text(out, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "utf-8:strict")  # as in a desktop's locale
+    Path("in/a.mp4").rename(os.fsdecode(b"in/-caf\xe9 100%d.mp4"))
+    Path(os.fsdecode(b"in/\xff.mp4")).touch()
+    with started("in", "-o", "out", "--workers", "1", "--overlay", "mp4") as batch:
+        table, _ = batch.communicate(timeout=120)
+    assert counts(table) == {"done": 1, "failed": 1}
 
 
 def test_a_wrong_setting_is_one_line(out, capfd):
