@@ -48,7 +48,7 @@ class Clock:
 
     def tick(self, stamp: int, arrival: int) -> None:
         if self._arrival is None:
-            self._first = self.now = stamp or arrival
+            self._first = self.now = stamp if stamp > 0 else arrival
         elif stamp > self._stamp > 0:
             self.now += stamp - self._stamp
         else:

@@ -116,13 +116,13 @@ def test_without_stamps_the_time_is_that_of_arrival(tmp_path):
     assert [frame.time for frame in read(write_bag(tmp_path / "walk", entries))] == [0, 0.04, 0.08]
 
 
-@given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=2))
+@given(st.lists(st.tuples(st.integers(-1, 5), st.integers(0, 5)), min_size=2))
 def test_time_always_moves_on(messages):
     clock, times = Clock(), []
     for stamp, arrival in messages:
         clock.tick(stamp * 10**8, arrival * 10**8)
         times.append(clock.seconds)
-    assert times[0] == 0
+    assert times[0] == 0 < clock.now
     assert (np.diff(times) > 0).all()
 
 
