@@ -57,13 +57,15 @@ def files(folder, *, share=1, hang=False):
     return answer
 
 
-def mjpeg(*, fps=30, count=None, hang=False):
+def mjpeg(*, fps=30, count=None, hang=False, spoiled=()):
     """A camera whose frames get brighter. After `count` of them it hangs up, or just hangs."""
 
     def answer(request):
         request.begin(Content_Type="multipart/x-mixed-replace; boundary=frame")
         for index in itertools.islice(itertools.count(), count):
             jpeg = cv2.imencode(".jpg", np.full((120, 160, 3), index % 256, np.uint8))[1].tobytes()
+            if index in spoiled:
+                jpeg = b"no picture"
             head = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(jpeg)
             request.wfile.write(head + jpeg + b"\r\n")
             if request.server.over.wait(1 / fps):

@@ -126,6 +126,12 @@ def test_mjpeg_uses_one_connection_and_a_real_clock():
     assert shades == pytest.approx([frame.index for frame in frames], abs=1.01)
 
 
+def test_a_damaged_frame_of_a_stream_is_skipped_and_counted():
+    with serving(mjpeg(spoiled=[8])) as server, foveate.open(server.url + "/v") as source:
+        next(frame for frame in source if frame.image.mean() > 12)
+    assert source.damaged == 1 and len(server.requests) == 1
+
+
 @pytest.mark.parametrize(("hang", "said"), [(False, "ended|broke off"), (True, "stalled")])
 def test_mjpeg_reconnects(hang, said, monkeypatch, caplog):
     monkeypatch.setattr(live, "STALL", 1.0)
