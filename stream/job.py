@@ -55,7 +55,8 @@ class Job:
             place = Path(path).resolve()
             if place in taken:
                 raise ValueError(f"{path} is named for two outputs: give each its own file")
-            if place.parent == Path(self.source).resolve() and place.suffix.lower() in PICTURE:
+            in_source = place.parent == Path(self.source).expanduser().resolve()
+            if in_source and place.suffix.lower() in (*PICTURE, ".mcap"):
                 raise ValueError(
                     f"cannot write {path} among the input's frames: use another folder"
                 )

@@ -1,6 +1,7 @@
 """The foci as text: JSON Lines with a line a frame, or CSV with a row a focus."""
 
 import csv
+import errno
 import io
 import json
 import sys
@@ -29,10 +30,15 @@ class _TextOutput:
     def _put(self, text: str) -> None:
         if self._file:
             self._file.append(text.encode(errors="replace"))
-        else:
-            with writing("standard output"):
+            return
+        with writing("standard output"):
+            try:
                 sys.stdout.write(text)
                 sys.stdout.flush()
+            except OSError as error:
+                if error.errno == errno.EINVAL:  # how Windows reports a closed pipe
+                    raise BrokenPipeError from error
+                raise
 
     def close(self) -> None:
         if self._file:

@@ -9,7 +9,6 @@ import cv2  # before av: the other way round, desktop OpenCV's windows hang
 # isort: split
 import av
 import numpy as np
-from PIL import Image
 
 from foveate.kernels.pictures import as_bgr, resize
 from foveate.kernels.yuv import to_i420
@@ -87,7 +86,7 @@ class VideoOutput:
         height, width = picture.shape[:2]
         if width % 2 or height % 2:
             picture = cv2.copyMakeBorder(picture, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
-        return av.VideoFrame.from_numpy_buffer(to_i420(picture), "yuv420p")
+        return av.VideoFrame.from_ndarray(to_i420(picture), "yuv420p")
 
     def _mux(self, frame: av.VideoFrame | None) -> None:
         assert self._container
@@ -100,10 +99,11 @@ class VideoOutput:
             return
         with self._container:
             self._mux(None)
-            whole = isinstance(self._source, VideoFile) and self._source.finished
             end = self._zero + (self._last + self._step) / self._format.ticks
+            if isinstance(self._source, VideoFile) and self._source.finished:
+                end = self._source.span.end  # the sound may outlast the picture
             for sound in self._sounds:
-                sound.write(self._source.span.end if whole else end)
+                sound.write(end)
                 sound.finish()
 
 
@@ -120,9 +120,18 @@ def _letterbox(picture: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 
 
 def _paletted(picture: np.ndarray) -> av.VideoFrame:
-    rgb = Image.fromarray(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB))
-    indexed = rgb.quantize(255, Image.Quantize.FASTOCTREE)  # the 256th marks unchanged pixels
-    colors = np.reshape(indexed.getpalette() or [], (-1, 3))
-    palette = np.zeros((256, 4), np.uint8)  # ARGB
-    palette[: len(colors), 0], palette[: len(colors), 1:] = 255, colors
-    return av.VideoFrame.from_ndarray((np.asarray(indexed), palette), "pal8")  # type: ignore
+    """With 255 colors chosen for this frame, and a dither that holds still between frames."""
+    frame = av.VideoFrame.from_numpy_buffer(picture, "bgr24")
+    frame.pts, frame.time_base = 0, Fraction(1)
+    graph = av.filter.Graph()
+    inlet = graph.add_buffer(
+        width=frame.width, height=frame.height, format=frame.format, time_base=frame.time_base
+    )
+    split, paint = graph.add("split"), graph.add("paletteuse", "dither=bayer:bayer_scale=5")
+    choose = graph.add("palettegen")
+    graph.link_nodes(inlet, split, paint, graph.add("buffersink"))
+    split.link_to(choose, output_idx=1)
+    choose.link_to(paint, input_idx=1)
+    graph.push(frame)
+    graph.push(None)
+    return graph.vpull()

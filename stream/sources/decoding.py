@@ -21,8 +21,8 @@ _BT709 = 1  # primaries, likewise
 _MATRICES = {1: yuv.BT709, 2: yuv.BT601, 5: yuv.BT601, 6: yuv.BT601, 9: yuv.BT2020}  # 2: untagged
 _FULL_RANGE = 2
 _PLANAR = {"yuv420p", "yuv422p", "yuv444p", "yuvj420p", "yuvj422p", "yuvj444p"}
-# Without the second flag, each pair of pixels in a small picture would share one color.
-_AVERAGE = int(Interpolation.AREA | Interpolation.FULL_CHR_H_INT)
+_FULL_CHROMA = 0x2000  # SWS_FULL_CHR_H_INT: without it, each pair of pixels shares one color
+_AVERAGE = int(Interpolation.AREA) | _FULL_CHROMA
 _FIELD_BLEND = np.array([[0.25], [0.5], [0.25]], np.float32)  # weighs both fields equally
 
 
@@ -35,7 +35,8 @@ class Orientation(NamedTuple):
 
     @classmethod
     def of(cls, frame: av.VideoFrame) -> "Orientation":
-        matrix = SideDataContainer(frame).get("DISPLAYMATRIX")
+        # Not `frame.side_data`, whose cycle would keep the frame alive.
+        matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
         if matrix is None:
             return cls()
         a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist()  # x' = ax + cy, y' = bx + dy
@@ -105,10 +106,9 @@ def _shrinks_fast(frame: av.VideoFrame, width: int, height: int) -> bool:
 
 def _small_bgr(frame: av.VideoFrame, width: int, height: int) -> np.ndarray:
     """Twice as fast as FFmpeg's scaler."""
-    planes = frame.planes
     return yuv.small_bgr(
-        [np.frombuffer(plane, np.uint8).reshape(plane.height, -1) for plane in planes],
-        [plane.width for plane in planes],
+        _planes(frame, np.uint8),
+        [plane.width for plane in frame.planes],
         (width, height),
         luma=_MATRICES[frame.colorspace],
         full_range=frame.color_range == _FULL_RANGE or frame.format.name.startswith("yuvj"),
@@ -116,11 +116,14 @@ def _small_bgr(frame: av.VideoFrame, width: int, height: int) -> np.ndarray:
 
 
 def _tone_mapped(frame: av.VideoFrame) -> np.ndarray:
-    green, blue, red = (
-        np.frombuffer(plane, np.uint16).reshape(plane.height, -1) for plane in frame.planes
-    )
+    green, blue, red = _planes(frame, np.uint16)
     hlg, wide = frame.color_trc == _HLG, frame.color_primaries != _BT709
     return tone_map(blue, green, red, width=frame.width, hlg=hlg, wide=wide)
+
+
+def _planes(frame: av.VideoFrame, dtype: type) -> list[np.ndarray]:
+    """Views of the frame's own memory, with each row's padding."""
+    return [np.frombuffer(memoryview(p), dtype).reshape(p.height, -1) for p in frame.planes]
 
 
 class DecodedFrame(Frame):

@@ -126,7 +126,7 @@ class VideoFile(Source):
     def _seek(self) -> tuple[av.VideoFrame, Iterator[av.VideoFrame]] | None:
         """Go to a key frame before the span. With no index a seek can land late, so back off."""
         assert self._track.time_base
-        if self._container.format.flags & av.format.Flags.no_timestamps.value:
+        if av.format.Flags.no_timestamps in av.format.Flags(self._container.format.flags):
             return None
         target = self._origin + min(self.span.start, self._stated_length() or math.inf)
         margin = _INTERLEAVE

@@ -190,7 +190,7 @@ class Witness:
 
 del os.environ["ORT_DISABLE_TELEMETRY"]
 sys.meta_path.insert(0, Witness())
-main(["run", sys.argv[1], "--end", "0.1", "--data", "a.csv", "--model", "thesis", "--target", "red"])
+main(["run", sys.argv[1], "--end", "0.1", "--model", "thesis", "--target", "red"])
 """
     assert subprocess.check_output([sys.executable, "-c", script, hour], text=True).split() == ["1"]
 
