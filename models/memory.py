@@ -16,8 +16,9 @@ from foveate.models import memory_file
 
 WORKING_SIDE = 256  # at 160, letters are too small for the search asymmetry to show
 LAG, WINDOW = 6, 12
-# Of the variance, in both bases. With the paper's example of 98%, 2s among 5s depend on the font.
-CONTRIBUTION = 0.995
+# Shares of the variance that each basis keeps. With 98% in the scene too, the asymmetries weaken.
+IN_MEMORY, IN_SCENE = 0.98, 0.995
+TYPICAL = 0.97  # of a scene's cells teach its basis; the rest is about the area of one object
 # A residual of this much for each lag is full novelty. Sensor noise stays far below it.
 _FAINTEST = 4e-4
 _UNREST = 2  # where things always move, as a fan does, a change counts a third as much
@@ -78,7 +79,7 @@ class Memory(_Features):
             raise ValueError("there is nothing to remember: give at least one picture")
         if not moments.covariance.any():
             raise ValueError("there is nothing to remember: the pictures are blank or too small")
-        return cls(Basis.principal(moments, CONTRIBUTION), lag, window)
+        return cls(Basis.principal(moments, IN_MEMORY), lag, window)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Memory":
@@ -108,7 +109,7 @@ class LiveMemory(_Features):
             raise TypeError(f"forget must be a number of seconds, not {forget!r}")
         if not 0 < forget < math.inf:
             raise ValueError(f"forget must be a finite time above 0 seconds, not {forget}")
-        self.forget = float(forget)
+        self.forget: float = float(forget)
         self._past: _Past | None = None
 
     def novelty(self, image: np.ndarray, time: float | None = None) -> np.ndarray:
@@ -140,17 +141,18 @@ class _Past:
         self._usual = features.copy()
         self._unrest = np.zeros(features.shape[1], np.float32)  # the variance about the usual
         self._moments = Moments.of(features)
-        self.basis = Basis.principal(self._moments, CONTRIBUTION)
+        self.basis = Basis.principal(self._moments, IN_MEMORY)
         self._time, self._unrefreshed = time, 0.0
 
     def change(self, features: np.ndarray) -> np.ndarray:
-        """How much of each cell's vector is not usual there, in 0..1."""
+        """How far each cell's vector is from its usual one, as a share of the shorter, in 0..1."""
         unusual = squared_length(features - self._usual)
-        whole = np.maximum(unusual, squared_length(features)) + _UNREST * self._unrest
+        shorter = np.minimum(squared_length(features), squared_length(self._usual))
+        whole = np.maximum(unusual, shorter) + _UNREST * self._unrest
         return np.sqrt(unusual / np.maximum(whole, 1e-20))
 
     def learn(self, features: np.ndarray, time: float, forget: float) -> None:
-        elapsed, self._time = max(time - self._time, 0), time
+        elapsed, self._time = max(0, time - self._time), time
         share, step = -math.expm1(-elapsed / forget), features - self._usual
         self._usual += share * step
         self._unrest = (1 - share) * (self._unrest + share * squared_length(step))
@@ -158,16 +160,24 @@ class _Past:
         if self._unrefreshed >= _REFRESH:
             share = -math.expm1(-self._unrefreshed / forget)
             self._moments = self._moments.blend(Moments.of(features), share)
-            self.basis = Basis.principal(self._moments, CONTRIBUTION)
+            self.basis = Basis.principal(self._moments, IN_MEMORY)
             self._unrefreshed = 0.0
 
 
 def residual(features: np.ndarray, memorized: Basis) -> np.ndarray:
     """The distance from each feature vector to its projection through memory and then the scene."""
     local, beyond_memory = memorized.expand(features)
-    _, beyond_scene = Basis.principal(Moments.of(local), CONTRIBUTION).expand(local)
+    _, beyond_scene = Basis.principal(Moments.of(_typical(local)), IN_SCENE).expand(local)
     # The two parts are at right angles. A blank place, which may lie off both bases, has no error.
     return np.sqrt(np.minimum(beyond_memory + beyond_scene, squared_length(features)))
+
+
+def _typical(local: np.ndarray) -> np.ndarray:
+    """Without its outliers, each of which would win an axis of its own and so explain itself."""
+    coefficients, _ = Basis.principal(Moments.of(local), IN_SCENE).expand(local)
+    mahalanobis = squared_length(coefficients / np.sqrt(squared_length(coefficients.T))[:, None])
+    last = int(TYPICAL * (len(mahalanobis) - 1))
+    return local.compress(mahalanobis <= np.partition(mahalanobis, last)[last], axis=1)
 
 
 def _scaled(errors: np.ndarray, lags: int) -> np.ndarray:

@@ -10,7 +10,7 @@ from foveate.kernels.autocorrelation import lags
 from foveate.kernels.karhunen_loeve import Basis
 
 VERSION = 1
-MAX_LAG, MAX_WINDOW = 12, 64  # the work grows with the fourth power of the lag
+MAX_LAG, MAX_WINDOW = 12, 64  # past these, a frame takes far too long
 _SIGNATURE = b"foveate memory\r\n"
 _HEADER = struct.Struct("<16s4H")  # signature, version, lag, window, number of axes
 _MAX_BYTES = 2**20  # every axis of the longest lag takes 400 kB

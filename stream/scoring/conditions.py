@@ -81,7 +81,7 @@ def measure(
     gaze = np.concatenate(gazes)
     model, baseline = (Agreement(*row) for row in np.mean(agreements, axis=0).tolist())
     scanpaths = _scanpaths(gaze, names, np.hstack(values), np.hstack(means))
-    thumbnails = {name: _thumbnail(total / len(gazes)) for name, total in totals.items()}
+    thumbnails = {name: _thumbnail(name, total / len(gazes)) for name, total in totals.items()}
     return Condition(
         stimulus, gaze["target"][0], len(gazes), model, baseline, scanpaths, thumbnails
     )
@@ -106,9 +106,11 @@ def _scanpaths(
         whole = metrics.scanpath_ratios(f, m, gaze["duration"][rows]).tolist()
         fm = {name: Ratios(*row) for name, row in zip(names, whole, strict=True)}
         scanpaths.append(Scanpath(subject, trial, gaze[rows], each, fm))
-    return scanpaths
+    return sorted(scanpaths, key=lambda path: path.gaze["line"].min())
 
 
-def _thumbnail(values: np.ndarray) -> np.ndarray:
+def _thumbnail(name: str, values: np.ndarray) -> np.ndarray:
     low, high = min(float(values.min()), 0), float(values.max())
+    if name == "top_down":  # a poor match must not look like a good one
+        high = max(high, 1)
     return (255 * (values - low) / (high - low or 1)).astype(np.uint8)

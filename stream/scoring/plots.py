@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
+from typing import Any
 
 import cv2
 import numpy as np
@@ -90,7 +91,7 @@ def _scanpath(axes: Axes, ground: np.ndarray, path: Scanpath, size_wh: tuple[int
     axes.imshow(ground, cmap="gray", vmin=0, vmax=255, extent=edges, interpolation="bilinear")
     x, y = path.gaze["x"], path.gaze["y"]
     axes.plot(x, y, "*-", color="#39a7ff", lw=1.2, ms=8, mfc="#ffe14d", mec="black", mew=0.4)
-    style = {
+    style: dict[str, Any] = {
         "color": "white",
         "size": 7,
         "path_effects": [withStroke(linewidth=2, foreground="black")],
@@ -108,8 +109,8 @@ def _bars(axes: Axes, fm: dict[str, Ratios], *, legend: bool) -> None:
         return
     plain, by_duration, _ = np.nan_to_num([fm[name] for name in OPPONENTS]).T
     places = np.arange(len(OPPONENTS))
-    hatched = {"color": "white", "edgecolor": _COLORS, "hatch": "////", "label": "plain"}
-    axes.bar(places - 0.2 * by_duration.any(), plain / (plain.max() or 1), 0.38, **hatched)
+    left, heights = places - 0.2 * by_duration.any(), plain / (plain.max() or 1)
+    axes.bar(left, heights, 0.38, color="white", edgecolor=_COLORS, hatch="////", label="plain")
     if by_duration.any():
         axes.bar(
             places + 0.2, by_duration / by_duration.max(), 0.38, color=_COLORS, label="by duration"

@@ -43,8 +43,6 @@ def read_gaze(path: Path, columns: Mapping[str, str], encoding: str | None) -> n
     try:
         with path.open(encoding=encoding or "utf-8-sig", newline="") as file:
             lines = list(file)
-        header = find_header(lines, columns)
-        gaze, lost = _records(header, *_rows(lines, header))
     except UnicodeError:
         raise ValueError(
             f"{path} is not {encoding or 'UTF-8'} text: save it as CSV UTF-8, "
@@ -52,6 +50,9 @@ def read_gaze(path: Path, columns: Mapping[str, str], encoding: str | None) -> n
         ) from None
     except LookupError:
         raise ValueError(f"unknown encoding {encoding!r}: try utf-16 or cp1252") from None
+    try:
+        header = find_header(lines, columns)
+        gaze, lost = _records(header, *_rows(lines, header))
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{path}: {error}") from None
     if lost.all():
@@ -107,9 +108,10 @@ def _records(
         try:
             return _text(role, cell) if role in TEXTS else number(cell, mark)
         except ValueError:
+            fix = "delete the row" + f", or add --column {role}=" * (role not in ("x", "y"))
             raise ValueError(
                 f"line {lines[cells[role].index(cell)]} has {cell[:40]!r} for "
-                f"{header.names[header.places[role]]}: put a bare number there, or delete the row"
+                f"{header.names[header.places[role]]}: put a bare number there, or {fix}"
             ) from None
 
     gaze = np.zeros(len(rows), GAZE)

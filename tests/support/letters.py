@@ -29,7 +29,7 @@ def glyph(character, font):
 
 def segment(degrees):
     """A cell with a line at 45 or 135 degrees."""
-    cell = cv2.line(np.zeros((CELL, CELL), np.uint8), (11, 20), (20, 11), 255, 1, cv2.LINE_AA)
+    cell = cv2.line(np.zeros((CELL, CELL), np.uint8), (11, 20), (20, 11), 255, 2, cv2.LINE_AA)
     return {45: cell, 135: np.fliplr(cell)}[degrees]
 
 
@@ -73,3 +73,24 @@ def standing(novelty, place):
     full = cv2.resize(novelty, (CELL * CELLS,) * 2, interpolation=cv2.INTER_NEAREST_EXACT)
     peaks = full.reshape(CELLS, CELL, CELLS, CELL).max(axis=(1, 3)).ravel()
     return peaks[place] / np.median(np.delete(peaks, place))
+
+
+def experiments(font):
+    """The paper's figure 4 (a to e) and section 4: what is learned, the target, the distractors."""
+    n, two, five = (glyph(character, font) for character in "N25")
+    letters, turned = pages(alphabet(font)), np.rot90
+    trained = pages([turned(two), two, five])  # what subject TT saw for six months
+    return {
+        "odd orientation": (list(scenery()), segment(45), segment(135)),
+        "reversed N among Ns": (letters, np.fliplr(n), n),
+        "N among reversed Ns": (letters, n, np.fliplr(n)),
+        "2 among 5s": (letters, two, five),
+        "rotated 2 among rotated 5s": (letters, turned(two), turned(five)),
+        "rotated 5 among learned rotated 2s": (trained, turned(five), turned(two)),
+        "learned rotated 2 among rotated 5s": (trained, turned(two), turned(five)),
+    }
+
+
+def standings(memory, target, distractor, seeds=range(100, 110)):
+    arrays = (search_array(target, distractor, seed) for seed in seeds)
+    return np.array([standing(memory.novelty(picture), place) for picture, place in arrays])
