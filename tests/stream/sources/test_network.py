@@ -252,7 +252,8 @@ def test_ctrl_c_in_a_stall_leaves_whole_outputs_and_no_password(kind, site, tmp_
         url = login(server.url) + "/clip.mp4?token=hunter"
         command = [*FOVEATE, "run", url, "--data", data, "-o", video]
         with running(command, stderr=subprocess.PIPE) as run:
-            wait_until(lambda: data.exists() and data.read_text(), "a data line", 120)
+            # By the tenth line, a first run has compiled all that it needs.
+            wait_until(lambda: data.exists() and data.read_text().count("\n") > 9, "data", 120)
             time.sleep(3.5 if kind == "stream" else 1)
             run.send_signal(signal.SIGINT)
             said = run.communicate(timeout=30)[1]
