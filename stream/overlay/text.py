@@ -12,6 +12,7 @@ WHITE: Color = (255, 255, 255)
 
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 _DRAWN_AT = 2.0  # words are drawn large and then reduced, which is smoother than drawing small
+_PEN = 6  # pixels at that scale
 _LONGEST = 32  # characters; a target's name may be of any length
 _SMALLEST = 6  # pixels; a lower label would be a blot
 
@@ -20,11 +21,11 @@ _SMALLEST = 6  # pixels; a lower label would be a blot
 def _lettering(text: str, height: int) -> np.ndarray:
     """A mask of `text`, `height` pixels high, with its capitals in the middle half."""
     probe = np.zeros((128, 128), np.uint8)  # OpenCV 4 and 5 report heights differently
-    cv2.putText(probe, "H", (8, 100), _FONT, _DRAWN_AT, 255, 4)
+    cv2.putText(probe, "H", (8, 100), _FONT, _DRAWN_AT, 255, _PEN)
     capital = cv2.boundingRect(probe)[3]
-    (width, _), _ = cv2.getTextSize(text, _FONT, _DRAWN_AT, 4)
-    mask = np.zeros((2 * capital, width + 4), np.uint8)
-    cv2.putText(mask, text, (2, capital * 3 // 2), _FONT, _DRAWN_AT, 255, 4)
+    (width, _), _ = cv2.getTextSize(text, _FONT, _DRAWN_AT, _PEN)
+    mask = np.zeros((2 * capital, width + _PEN), np.uint8)
+    cv2.putText(mask, text, (_PEN // 2, capital * 3 // 2), _FONT, _DRAWN_AT, 255, _PEN)
     size_wh = max(round(mask.shape[1] * height / len(mask)), 1), height
     return cv2.resize(mask, size_wh, interpolation=cv2.INTER_AREA)
 

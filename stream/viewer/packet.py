@@ -16,7 +16,7 @@ from foveate.sources.source import Frame
 from foveate.viewer.stage import Shot
 
 # Long and short side. Every frame is fitted to the first, so the marks are sharp on a small one.
-_PICTURE, _MAP = (1280, 720), (224, 126)
+_PICTURE, _MAP = (1280, 720), (224, 128)
 _CROP_WH = (160, 120)
 _QUALITY = 85
 
@@ -29,15 +29,14 @@ class Packet:
         self._jpegs: list[bytes] = []
         result, picture = shot.result, _fitted(shot.frame)
         still, map_wh = result.time is None, _fit(result.size_wh, _MAP)
+        maps = channel_maps(result)
+        stack = np.vstack([colored(values, map_wh) for values in maps.values()])  # one to decode
         self._head = self._add(draw(picture, result, **layers)) | {
             "number": shot.number,
             "still": still,
             "found": result.found,
             "rate": shot.rate,
-            "maps": [
-                self._add(colored(values, map_wh)) | {"name": name}
-                for name, values in channel_maps(result).items()
-            ],
+            "maps": self._add(stack) | {"names": list(maps)},
             "foci": [
                 self._add(_crop(picture, focus, result.size_wh))
                 | {"id": focus.id, "cause": focus.cause.replace("_", "-"), "target": focus.target}

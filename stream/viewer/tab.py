@@ -24,7 +24,7 @@ class Tab:
         self.changed = asyncio.Event()
         self._server, self._stage = server, server.stage
         self._asked = False
-        self._sent: deque[Packet] = deque(maxlen=2)  # the screen shows one of these
+        self._sent: deque[Packet] = deque(maxlen=3)  # the screen shows one of these
         self._outbox: deque[dict[str, Any]] = deque(maxlen=16)
 
     async def serve(self) -> None:

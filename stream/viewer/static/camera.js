@@ -5,6 +5,8 @@ import { curtain } from "./display.js";
 const WANTED = { video: { width: { ideal: 1280, max: 1920 }, height: { ideal: 720, max: 1920 } } };
 const HIDDEN_TAB = 100; // ms between frames where the browser announces none
 
+const NOT_LOCAL =
+  "Browsers lend their camera only to localhost. Forward the port, and open the link there.";
 const ADVICE = {
   NotAllowedError: "The camera is blocked. Allow it in the address bar, then try again.",
   NotFoundError: "This browser found no camera. Plug one in, then try again.",
@@ -29,9 +31,7 @@ export class Camera {
 
   async #start() {
     this.#wanted = true;
-    if (!navigator.mediaDevices) {
-      return curtain("Browsers lend their camera only to localhost. Forward the port with ssh -L, and open the link there.");
-    }
+    if (!navigator.mediaDevices) return curtain(NOT_LOCAL);
     curtain("Allow this page to use the camera.");
     try {
       this.#video.srcObject = await navigator.mediaDevices.getUserMedia(WANTED);
@@ -39,7 +39,8 @@ export class Camera {
       this.#video.srcObject.getTracks()[0].onended = () => this.#fail("The camera has stopped.");
       await this.#video.play();
     } catch (error) {
-      return this.#wanted && this.#fail(ADVICE[error.name] ?? `The camera failed: ${error.message}`);
+      if (this.#wanted) this.#fail(ADVICE[error.name] ?? `The camera failed: ${error.message}`);
+      return;
     }
     curtain(null);
     this.sendNext();

@@ -9,10 +9,12 @@ let statsShown = -Infinity;
 let noticeTimer;
 let started = false;
 
-function paint(canvas, bitmap) {
+// The bitmap may be a stack of pictures, of which one is painted.
+function paint(canvas, bitmap, index = 0, count = 1) {
+  const height = bitmap.height / count;
   if (canvas.width !== bitmap.width) canvas.width = bitmap.width;
-  if (canvas.height !== bitmap.height) canvas.height = bitmap.height;
-  canvas.getContext("2d", { alpha: false }).drawImage(bitmap, 0, 0);
+  if (canvas.height !== height) canvas.height = height;
+  canvas.getContext("2d", { alpha: false }).drawImage(bitmap, 0, -index * height);
 }
 
 export function write(element, text) {
@@ -25,8 +27,8 @@ function newCard() {
   return card;
 }
 
-function fillCard(card, bitmap, caption) {
-  paint(card.firstChild, bitmap);
+function fillCard(card, caption, ...picture) {
+  paint(card.firstChild, ...picture);
   write(card.lastChild, caption);
 }
 
@@ -35,16 +37,16 @@ function resize(list, length) {
   while (list.children.length < length) list.append(newCard());
 }
 
-function showMaps({ maps, foci }) {
-  resize($("#maps"), maps.length);
-  maps.forEach(({ name, bitmap }, index) => {
+function showMaps({ maps: { names, bitmap }, foci }) {
+  resize($("#maps"), names.length);
+  names.forEach((name, index) => {
     const card = $("#maps").children[index];
-    fillCard(card, bitmap, name);
+    fillCard(card, name, bitmap, index, names.length);
     card.classList.toggle("cause", name === foci[0]?.cause);
   });
 }
 
-// A still sends its whole scanpath. A video sends its current focus, which pushes the last one down.
+// A still sends its whole scanpath. A video sends its current focus, which pushes the rest down.
 function showFoci({ foci, still }) {
   const list = $("#foci");
   if (still) resize(list, foci.length);
@@ -53,7 +55,7 @@ function showFoci({ foci, still }) {
   }
   foci.forEach(({ id, cause, target, bitmap }, index) => {
     const card = list.children[index];
-    fillCard(card, bitmap, target ?? cause);
+    fillCard(card, target ?? cause, bitmap);
     card.dataset.id = id;
     card.classList.toggle("match", target !== null);
   });
@@ -94,7 +96,8 @@ export function curtain(text, label, action) {
 }
 
 export function notify(text, { error = false, seconds = error ? 8 : 3 } = {}) {
-  Object.assign($("#notice"), { hidden: false, textContent: text, className: error ? "error" : "" });
+  Object.assign($("#notice"), { hidden: false, textContent: text });
+  $("#notice").classList.toggle("error", error);
   clearTimeout(noticeTimer);
   noticeTimer = setTimeout(() => ($("#notice").hidden = true), seconds * 1000);
 }

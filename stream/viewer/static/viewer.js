@@ -1,4 +1,4 @@
-// The connection, and what arrives on it. The page asks for each frame, so it can never fall behind.
+// The connection, and what arrives on it. The page asks for each frame, so it cannot fall behind.
 
 import { Camera } from "./camera.js";
 import { Controls } from "./controls.js";
@@ -15,6 +15,7 @@ function send(message) {
 
 let shown = null; // the number of the frame on the screen
 let owed = false; // whether the next frame has yet to be asked for
+let painted; // settles once the last frame has reached the screen
 
 function askForNext() {
   if (!owed || selection.dragging) return;
@@ -32,11 +33,13 @@ const selection = new Selection((box) => {
   askForNext();
 });
 
+const pictures = (frame) => [frame, frame.maps, ...frame.foci];
+
 // A packet is the length of its JSON head, the head, and the JPEG pictures that the head lists.
 async function unpack(packet) {
   let offset = 4 + new DataView(packet).getUint32(0);
   const frame = JSON.parse(new TextDecoder().decode(packet.slice(4, offset)));
-  await Promise.all([frame, ...frame.maps, ...frame.foci].map(async (part) => {
+  await Promise.all(pictures(frame).map(async (part) => {
     const jpeg = new Blob([new Uint8Array(packet, offset, part.bytes)]);
     offset += part.bytes;
     part.bitmap = await createImageBitmap(jpeg);
@@ -51,11 +54,11 @@ async function receiveFrame(packet) {
     showFrame(frame, frame.age * 1000 + performance.now() - arrived);
     shown = frame.number;
   }
-  for (const part of [frame, ...frame.maps, ...frame.foci]) part.bitmap.close();
-  requestAnimationFrame(() => { // which never comes in a hidden tab
-    owed = true;
-    askForNext();
-  });
+  for (const part of pictures(frame)) part.bitmap.close();
+  await painted; // so the page is one frame ahead of its screen at most, and a hidden one rests
+  painted = new Promise(requestAnimationFrame);
+  owed = true;
+  askForNext();
 }
 
 const handlers = {

@@ -1,7 +1,11 @@
 """The page in real Chromium, whose fake camera films a table with three things on it."""
 
 import itertools
+import queue
 import re
+import webbrowser
+from urllib.error import URLError
+from urllib.request import urlopen
 
 import cv2
 import numpy as np
@@ -237,9 +241,19 @@ def test_the_page_fits_a_laptop_and_a_projector_without_scrolling(run, visit, wi
     for part in "html", "aside":
         assert page.eval_on_selector(
             part,
-            "part => part.scrollHeight <= part.clientHeight && part.scrollWidth <= part.clientWidth",
+            "e => e.scrollHeight <= e.clientHeight && e.scrollWidth <= e.clientWidth",
         )
     assert page.locator("#picture").bounding_box()["width"] > 0.55 * width
+
+
+def test_the_private_file_leads_a_browser_to_the_page_and_is_then_gone(browser, monkeypatch):
+    opened = queue.Queue()
+    monkeypatch.setattr(webbrowser, "open", opened.put)
+    with foveate.Viewer(port=0, browser=True), browser.new_page() as page:
+        page.goto(file := opened.get(timeout=60), wait_until="commit")
+        expect(page.locator("#status")).to_have_text("Waiting for frames")
+        with pytest.raises(URLError):
+            urlopen(file)
 
 
 def test_a_browser_without_the_token_is_refused(run, browser):

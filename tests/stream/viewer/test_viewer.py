@@ -2,14 +2,17 @@
 
 import asyncio
 import json
+import signal
 import struct
+import subprocess
+import sys
 import time
 
 import aiohttp
 import cv2
 import numpy as np
 import pytest
-from support.rtsp import wait_until
+from support.rtsp import RtspServer, running, wait_until
 
 import foveate
 from foveate.sources.demo import DemoSource
@@ -101,31 +104,59 @@ def test_a_file_plays_no_faster_than_its_own_speed(noise):
         assert 0.49 < time.monotonic() - start < 7
 
 
-def test_a_stop_ends_a_paused_file(run):
-    running = run(DemoSource(None))
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")
+@pytest.mark.parametrize("words", ["demo --view", "run photo.png --view", "run browser"])
+def test_ctrl_c_ends_the_command_even_while_it_is_paused(words, tmp_path, noise):
+    cv2.imwrite(str(tmp_path / "photo.png"), noise[0])
+    command = [sys.executable, "-m", "foveate", *words.split(), "--port", "0"]
 
     async def script(tab):
+        await tab.send_bytes((tmp_path / "photo.png").read_bytes())
         await next_frame(tab)
         await tab.send_json({"do": "set", "name": "paused", "value": True})
         await told(tab, paused=True)
-        running.stop.set()
-        return await asyncio.wrap_future(running.ended)
+        process.send_signal(signal.SIGINT)
+        while (message := await tab.receive()).type is not aiohttp.WSMsgType.CLOSE:
+            pass
+        return message.extra
 
-    assert as_tab(running.url, script).stopped
+    with running(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        url = next(line for line in process.stderr if line.startswith("Viewer:")).split()[1]
+        assert as_tab(url, script) == "The run has ended."
+        assert process.wait(60) == 0 and "Traceback" not in process.stderr.read()
+    assert [path.name for path in tmp_path.iterdir()] == ["photo.png"]  # nothing was recorded
+
+
+def test_a_program_that_never_closes_its_viewer_ends_cleanly():
+    code = "import foveate; foveate.Viewer(port=0)"
+    ended = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60)
+    assert ended.returncode == 0 and ended.stderr.startswith("Viewer: http://127.0.0.1:")
+    assert "Traceback" not in ended.stderr
+
+
+def test_a_streams_password_does_not_reach_the_page(run):
+    async def script(tab):
+        return await told(tab, status="Live"), await next_frame(tab)
+
+    with (
+        RtspServer(password="opensesame") as camera,
+        camera.publish(),
+        foveate.open(camera.url.replace("//", "//admin:opensesame@")) as source,
+    ):
+        state, frame = as_tab(run(source).url, script)
+    assert camera.address in state["source"] and "opensesame" not in str([state, frame])
+    assert 0 < frame["age"] < 60 and frame["dropped"] >= 0
 
 
 def test_pausing_a_live_source_holds_the_picture_but_not_the_analysis(run, noise):
-    running, jpeg = run(), cv2.imencode(".jpg", noise[0][:90, :160])[1].tobytes()
+    watched, jpeg = run(), cv2.imencode(".jpg", noise[0][:90, :160])[1].tobytes()
 
     async def film(tab, pictures):
         for picture in pictures:
+            before = watched.frames + watched.source.damaged
             await tab.send_bytes(picture)
-            await told(tab, type="taken")
-            count = running.frames + running.source.damaged
-            seen.append(picture)
-            while count < len(seen):
+            while watched.frames + watched.source.damaged == before:
                 await asyncio.sleep(0.01)
-                count = running.frames + running.source.damaged
 
     async def script(tab):
         await film(tab, [b"", b"no picture", jpeg])
@@ -135,9 +166,8 @@ def test_pausing_a_live_source_holds_the_picture_but_not_the_analysis(run, noise
         await tab.send_json({"do": "set", "name": "heat", "value": False})
         return await next_frame(tab)
 
-    seen = []
-    assert as_tab(running.url, script)["number"] == 0
-    assert (running.frames, running.source.damaged) == (4, 2)
+    assert as_tab(watched.url, script)["number"] == 0
+    assert (watched.frames, watched.source.damaged) == (4, 2)
 
 
 @pytest.mark.parametrize(
@@ -174,15 +204,15 @@ def test_a_wrong_order_is_named_and_changes_nothing(noise, order, cause):
 
 
 def test_a_target_that_the_other_model_lacks_is_dropped_with_a_word(run):
-    running = run(DemoSource(None), target="purple")
+    watched = run(DemoSource(None), target="purple")
 
     async def script(tab):
         await tab.send_json({"do": "set", "name": "model", "value": "thesis"})
         return (await told(tab, type="notice"))["text"]
 
-    assert "purple" in as_tab(running.url, script)
-    wait_until(lambda: running.result and running.result.found is None, "the new model")
-    assert running.attention.model == "thesis"
+    assert "purple" in as_tab(watched.url, script)
+    wait_until(lambda: watched.result and watched.result.found is None, "the new model")
+    assert watched.attention.model == "thesis"
 
 
 def test_a_stall_is_reported(viewer, noise):
