@@ -1,11 +1,10 @@
 """The camera's own motion, and the change that is left when it is taken out.
 
-A *warp* is ten numbers. Eight give the flow of a distant scene under any turn or zoom,
+A *warp* is ten numbers. Eight are the homography of any turn or zoom. What is now at x, y was at
 
-    u = w0 + w2·x + w3·y + w6·x² + w7·x·y
-    v = w1 + w4·x + w5·y + w6·x·y + w7·y²
+    (x − w0 − w2·x − w3·y,  y − w1 − w4·x − w5·y) / (1 + w6·x + w7·y)
 
-with x, y, u and v in half-lengths of the long side, from the center. Two give the exposure:
+in half-lengths of the long side, from the center. Two give the exposure:
 now = (1 + w8)·then + w9. Planes are float32, with white at 1.
 """
 
@@ -18,7 +17,7 @@ WARP = 10
 BLOCK = 8  # the side of the squares that vote on whether a warp fits
 _NOISE = 0.004  # one gray level
 # How firmly each number is held where the picture says little: a pan is cheaper than a zoom.
-_STIFFNESS = np.array([1e-4, 1e-4, 0.02, 0.02, 0.02, 0.02, 0.01, 0.01, 1e-4, 1e-4])
+_STIFFNESS = np.array([1e-4, 1e-4, 2e-3, 2e-3, 2e-3, 2e-3, 5e-4, 5e-4, 1e-4, 1e-4])
 
 
 @compiled
@@ -40,12 +39,14 @@ def predict(then: np.ndarray, now: np.ndarray, warp: np.ndarray, out: np.ndarray
     one, stride = np.uint64(1), np.uint64(columns)
     for row in range(rows):
         y = (row + 0.5 - rows / 2) / half
-        u0, u1, u2 = f32(warp[0] + warp[3] * y), f32(warp[2] + warp[7] * y), f32(warp[6])
-        v0, v1 = f32(warp[1] + (warp[5] + warp[7] * y) * y), f32(warp[4] + warp[6] * y)
+        x0, x1 = f32(-warp[0] - warp[3] * y), f32(1 - warp[2])
+        y0, y1 = f32(y - warp[1] - warp[5] * y), f32(-warp[4])
+        z0, z1 = f32(1 + warp[7] * y), f32(warp[6])
         for i in range(columns):
             x = (f32(np.int32(i)) + f32(0.5 - columns / 2)) / half
-            at_x = f32(np.int32(i)) - half * (u0 + (u1 + u2 * x) * x)
-            at_y = f32(row) - half * (v0 + v1 * x)
+            scale = half / (z0 + z1 * x)
+            at_x = scale * (x0 + x1 * x) + f32(columns / 2 - 0.5)
+            at_y = scale * (y0 + y1 * x) + f32(rows / 2 - 0.5)
             left, top = np.floor(at_x), np.floor(at_y)
             inside = (left > 0) & (left < f32(columns - 2)) & (top > 0) & (top < f32(rows - 2))
             corner[i] = np.int32(top * f32(columns) + left if inside else f32(-1))
@@ -59,6 +60,15 @@ def predict(then: np.ndarray, now: np.ndarray, warp: np.ndarray, out: np.ndarray
             upper = flat[k] + across[i] * (flat[k + one] - flat[k])
             lower = flat[k + stride] + across[i] * (flat[k + stride + one] - flat[k + stride])
             line[i] = min(gain * (upper + down[i] * (lower - upper)) + offset, f32(1))
+
+
+@compiled
+def violence(warp: np.ndarray) -> float:
+    """About how far the warp moves a corner."""
+    total = 0.0
+    for i in range(8):
+        total += abs(warp[i])
+    return total
 
 
 @compiled
@@ -81,7 +91,7 @@ def gradients(plane: np.ndarray, out: np.ndarray) -> None:
 def refine(
     now: np.ndarray, predicted: np.ndarray, slopes: np.ndarray, warp: np.ndarray, first: int
 ) -> float:
-    """Improve `warp[first:]` by one robust Lucas-Kanade step. Returns the shift, in samples.
+    """Improve `warp[first:]` by one robust Lucas-Kanade step. Returns its size, in samples.
 
     Every textured sample has about one vote, so that a bold object can't outvote a faint
     background, and samples that fit much worse than the rest have none. Every third row is used.
@@ -90,12 +100,15 @@ def refine(
     half, used = f32(max(rows, columns) / 2), (rows + 1) // 3
     terms = np.empty((WARP + 1, used * columns), f32)
     weights, misfit = np.empty(used * columns, f32), terms[WARP]
+    moved = warp[0] != 0
     for row in range(1, rows, 3):
         y, start = f32((row + 0.5 - rows / 2) / half), np.uint64(row // 3 * columns)
         for i in range(np.uint64(columns)):
             k = start + i
-            weights[k] = f32(1) / (slopes[2, row, i] + f32(2 * _NOISE))
-            misfit[k] = (now[row, i] - predicted[row, i]) * weights[k]
+            change = now[row, i] - predicted[row, i]
+            fresh = moved & (change == 0)  # just come into view, so it has no vote
+            weights[k] = (f32(0) if fresh else f32(1)) / (slopes[2, row, i] + f32(2 * _NOISE))
+            misfit[k] = change * weights[k]
         for i in range(np.uint64(columns)):
             k = start + i
             terms[0, k], terms[1, k] = (
@@ -116,7 +129,7 @@ def refine(
             weights[k],
         )
     for k in range(size):  # the typical misfit, where the slope is steep enough to tell
-        weights[k] = abs(terms[0, k]) + abs(terms[1, k]) + f32(0.02)
+        weights[k] = abs(terms[0, k]) + abs(terms[1, k]) + f32(1e-3)
     total = f32(0)
     for k in range(size):
         total += weights[k] * np.sqrt(abs(misfit[k]))
@@ -149,7 +162,7 @@ def refine(
             step[i] -= normal[j, i] * step[j]
         step[i] /= normal[i, i]
         warp[first + i] += step[i] / (half if first + i < 8 else 1.0)
-    return abs(step[0]) + abs(step[1]) if first == 0 else 0.0
+    return violence(step) if first == 0 else 0.0
 
 
 @compiled
@@ -190,7 +203,7 @@ def unexplained(
     for i in range(len(a)):
         typical += np.sqrt(abs(a[i] - b[i]))
     floor = f32(noise + 2.5 * min((typical / len(a)) ** 2, 0.01))
-    travel = (abs(warp[0]) + abs(warp[1])) * max(now.shape) / 2
+    travel = violence(warp) * max(now.shape) / 2
     slip = f32(0.08 + min(travel, aliasing) + 0.02 * travel)
     gain, offset = f32(warp[8]), f32(warp[9])  # clipped highlights don't follow the exposure
     for i in range(len(a)):

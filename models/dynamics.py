@@ -108,17 +108,15 @@ def _align(
     quorum = len(at_rest) / 4
     if _votes(at_rest, np.zeros_like(at_rest)) >= quorum:
         motion.predict(then, now, warp, predicted)
-        for _ in range(6):
+        for _ in range(8):
             moved = motion.refine(now, predicted, slopes, warp, 0)
             motion.predict(then, now, warp, predicted)
-            if moved < 0.04:
+            if moved < 0.2:
                 break
         moving = motion.block_misfit(now, predicted, slopes)
         if _votes(at_rest, moving) >= max(quorum, 1.5 * _votes(moving, at_rest)):
-            violence = 0.0  # a wild warp fits anything, by moving most of the frame out of view
-            for i in range(8):
-                violence += abs(warp[i])
-            return _typical(moving) + 1.5 * violence
+            # A wild warp fits anything, by moving most of the frame out of view.
+            return _typical(moving) + 1.5 * motion.violence(warp)
     for i in range(motion.WARP):
         warp[i] = still[i]
     motion.predict(then, now, warp, predicted)

@@ -115,7 +115,7 @@ def _array(
     ]
     if kind != "none":
         odd = _odd(kind, items[0], hue, level, pan, random)
-        items[0] = replace(odd, share=1.5 * len(items))
+        items[0] = replace(odd, share=4 * len(items))
     return items[::-1]
 
 

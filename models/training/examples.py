@@ -112,29 +112,20 @@ def search_arrays(
         kind = kinds[number % len(kinds)]
         scene = arrays.scene(kind, random.choice(_ASPECTS), moving, random)
         size, noise = working_size(scene.ground.shape[1::-1]), random.choice([0, 0, 1, 2.5])
+        # An odd item must beat the center bias. Equal items are shown without it, or the readout
+        # would learn to undo it.
+        view = (0, 0, 0, 0) if kind in ("none", "few", "swarm") else (0, 0, 1, 1)
         dynamics, rate = Dynamics(), random.choice([15, 24, 30])
         times = np.arange(-0.25, 0.25, 1 / rate) if moving else [0.0]
         for index, time in enumerate(times):
             picture, gaze = scene.draw(time)
             small = resize(picture, size)
-            if noise:
-                small = (
-                    (small + noise * random.standard_normal(small.shape, np.float32))
-                    .clip(0, 255)
-                    .astype(np.uint8)
-                )
-            seen = channels(small)
+            grain = noise * random.standard_normal(small.shape, np.float32)
+            seen = channels((small + grain).clip(0, 255).astype(np.uint8))
             dynamics.see(seen, time)
             if len(times) - index in (1, 4) and gaze.any():
-                yield (
-                    kind,
-                    _example(
-                        seen.features,
-                        cv2.resize(gaze, size, interpolation=cv2.INTER_AREA),
-                        (0, 0, 1, 1),
-                        blur=2,
-                    ),
-                )
+                gaze = cv2.resize(gaze, size, interpolation=cv2.INTER_AREA)
+                yield kind, _example(seen.features, gaze, view, blur=2)
 
 
 def _example(
