@@ -16,55 +16,54 @@ def blobs(match: np.ndarray) -> np.ndarray:
     A row is: x, y of a point well inside; left, top, right, bottom, all in pixels from the map's
     corner; area; mean match in 0..1; the length of the map's edge that it touches.
     """
-    runs = _runs(match, _JOINED)
+    runs = _runs(match)
     owners, peaks = _connect(runs)
     height, width = match.shape
-    found = np.zeros((len(peaks), 9))
-    found[:, 2], found[:, 3] = width, height
+    found, cores = np.zeros((len(peaks), 9)), np.zeros((height, width), np.int16)
     for run in range(len(runs)):
-        if owners[run] < 0:
+        index, y, start, stop = owners[run], runs[run, 0], runs[run, 1], runs[run, 2]
+        if index < 0 or runs[run, 3] < _CORE * peaks[index]:
             continue
-        y, blob, floor = runs[run, 0], found[owners[run]], int(_CORE * peaks[owners[run]])
-        line = match[y, runs[run, 1] : runs[run, 2]]
+        blob, floor = found[index], int(_CORE * peaks[index])
+        while match[y, start] < floor:
+            start += 1
+        while match[y, stop - 1] < floor:
+            stop -= 1
+        line, labels = match[y, start:stop], cores[y, start:stop]
         area = moment = mass = 0
         for i in range(len(line)):
             inside = line[i] >= floor
+            labels[i] = inside * (index + 1)
             area += inside
             moment += inside * i
             mass += inside * line[i]
-        if area == 0:
-            continue
-        left, right = runs[run, 1], runs[run, 2]
-        while match[y, left] < floor:
-            left += 1
-        while match[y, right - 1] < floor:
-            right -= 1
-        blob[0] += moment + area * (runs[run, 1] + 0.5)
+        if blob[6] == 0:
+            blob[2], blob[3] = start, y
+        blob[0] += moment + area * (start + 0.5)
         blob[1] += area * (y + 0.5)
-        blob[2], blob[3] = min(blob[2], left), min(blob[3], y)
-        blob[4], blob[5] = max(blob[4], right), y + 1
+        blob[2], blob[4], blob[5] = min(blob[2], start), max(blob[4], stop), y + 1
         blob[6] += area
         blob[7] += mass / 255
-        blob[8] += area if y == 0 or y == height - 1 else (left == 0) + (right == width)
+        blob[8] += area if y == 0 or y == height - 1 else (start == 0) + (stop == width)
     for index in range(len(found)):
         blob = found[index]
         blob[0], blob[1], blob[7] = blob[0] / blob[6], blob[1] / blob[6], blob[7] / blob[6]
-        _move_inside(match, int(_CORE * peaks[index]), runs, owners, index, blob)
+        _move_inside(cores, index + 1, blob)
     return found
 
 
 @compiled
-def _runs(match: np.ndarray, floor: int) -> np.ndarray:
-    """Each stretch of a row that is at or above the floor, as (y, start, stop, peak)."""
+def _runs(match: np.ndarray) -> np.ndarray:
+    """Each stretch of a row that may belong to a blob, as (y, start, stop, peak)."""
     height, width = match.shape
     runs, count = np.empty((height * (width // 2 + 1), 4), np.int32), 0
     for y in range(height):
         line, x, highest = match[y], 0, np.uint8(0)
         for i in range(width):
             highest = max(highest, line[i])
-        while highest >= floor and x < width:
+        while highest >= _JOINED and x < width:
             start, peak = x, np.uint8(0)
-            while x < width and line[x] >= floor:
+            while x < width and line[x] >= _JOINED:
                 peak = max(peak, line[x])
                 x += 1
             if x > start:
@@ -105,45 +104,29 @@ def _connect(runs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @compiled
-def _move_inside(
-    match: np.ndarray,
-    floor: int,
-    runs: np.ndarray,
-    owners: np.ndarray,
-    index: int,
-    blob: np.ndarray,
-) -> None:
-    """Move a blob's point off its centroid, if that lies in a hole or near the edge."""
+def _move_inside(cores: np.ndarray, label: int, blob: np.ndarray) -> None:
+    """Move a blob's point off its centroid, if that lies in a hole or near the outline."""
     center_x, center_y = blob[0], blob[1]
-    enough = min(int(0.3 * blob[6] ** 0.5), 6)
-    within = blob[2] < center_x < blob[4] and _depth(match, floor, center_x, center_y, enough)
-    best = -np.inf
-    for run in range(len(runs)):
-        if owners[run] != index:
-            continue
-        y, start, stop = runs[run, 0], runs[run, 1], runs[run, 2]
-        if within > enough and y == int(center_y) and start <= center_x < stop:
-            blob[0], blob[1] = center_x, center_y
-            return
-    for run in range(len(runs)):
-        if owners[run] != index:
-            continue
-        y = runs[run, 0]
-        for x in range(runs[run, 1], runs[run, 2]):
-            cost = 0.1 * ((x + 0.5 - center_x) ** 2 + (y + 0.5 - center_y) ** 2) ** 0.5
-            if enough + 1 - cost > best and match[y, x] >= floor:
-                merit = _depth(match, floor, x, y, enough) - cost
-                if merit > best:
-                    best, blob[0], blob[1] = merit, x + 0.5, y + 0.5
+    enough = min(int(0.25 * blob[6] ** 0.5), 4) + 1
+    best = float(_depth(cores, label, int(center_x), int(center_y), enough)) or -np.inf
+    if best == enough:
+        return
+    for y in range(int(blob[3]), int(blob[5])):
+        for x in range(int(blob[2]), int(blob[4])):
+            if cores[y, x] == label:
+                cost = 0.1 * ((x + 0.5 - center_x) ** 2 + (y + 0.5 - center_y) ** 2) ** 0.5
+                if enough - cost > best:
+                    merit = _depth(cores, label, x, y, enough) - cost
+                    if merit > best:
+                        best, blob[0], blob[1] = merit, x + 0.5, y + 0.5
 
 
 @compiled
-def _depth(match: np.ndarray, floor: int, across: float, down: float, limit: int) -> int:
-    """How many steps from a place, in the worst of eight directions, to fall below the floor."""
-    x, y = int(across), int(down)
-    room = min(x, y, match.shape[1] - 1 - x, match.shape[0] - 1 - y, limit)
-    for step in range(room + 1):
-        for dy in (-step, 0, step):
-            if min(match[y + dy, x - step], match[y + dy, x], match[y + dy, x + step]) < floor:
+def _depth(cores: np.ndarray, label: int, x: int, y: int, limit: int) -> int:
+    """How many steps it takes to leave a blob, in the worst of eight directions."""
+    room = min(x + 1, y + 1, cores.shape[1] - x, cores.shape[0] - y, limit)
+    for step in range(room):
+        for i in range(9):
+            if cores[y + (i // 3 - 1) * step, x + (i % 3 - 1) * step] != label:
                 return step
-    return room + 1
+    return room

@@ -41,3 +41,8 @@ def pooled(kernel: np.ndarray, step: int) -> np.ndarray:
     for y, x in np.ndindex(step, step):
         total[y : y + rows, x : x + columns] += kernel
     return total / step**2
+
+
+def halved(kernel: np.ndarray) -> np.ndarray:
+    """The kernel that does, between means of 2 × 2 blocks, what this one does between pixels."""
+    return 4 * pooled(pooled(kernel, 2), 2)[1::2, 1::2]

@@ -10,7 +10,7 @@ _ROUNDING = 1e-4  # less than this is the FFT's rounding, which must not be scal
 
 @compiled
 def planes(image: np.ndarray, luma: np.ndarray, opponents: np.ndarray) -> None:
-    """Fill `luma` from a BGR picture, and `opponents` with (R − G) + i (B − Y)."""
+    """Fill `luma` from a BGR picture, and the two channels of `opponents` with R − G and B − Y."""
     values, lumas, pairs = image.reshape(-1), luma.reshape(-1), opponents.reshape(-1)
     darkest, brightest, top = np.uint8(255), np.uint8(0), np.int32(0)
     for i in range(len(values)):
@@ -22,14 +22,13 @@ def planes(image: np.ndarray, luma: np.ndarray, opponents: np.ndarray) -> None:
     valid = np.float32(0.1 * top / 255_000)  # a darker pixel shows no color
     stretch = np.float32(1 / max(brightest - darkest, 1))
     zero, half, two = np.float32(0), np.float32(0.5), np.float32(2)
-    parts = pairs.view(np.float32)
     for i in range(len(lumas)):
         b, g = np.float32(values[3 * i]), np.float32(values[3 * i + 1])
         r = np.float32(values[3 * i + 2])
         red, green = max(r - (g + b) * half, zero), max(g - (r + b) * half, zero)
         blue, yellow = max(b - (r + g) * half, zero), max(r + g - two * (abs(r - g) + b), zero)
         scale = stretch if lumas[i] > valid else zero
-        parts[2 * i], parts[2 * i + 1] = (red - green) * scale, (blue - yellow) * scale
+        pairs[2 * i], pairs[2 * i + 1] = (red - green) * scale, (blue - yellow) * scale
 
 
 @compiled

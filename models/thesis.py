@@ -1,7 +1,7 @@
 """The model of Vaingankar (2004), chapter 3, as its appendix computes it."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache
 
 import cv2
 import numpy as np
@@ -13,6 +13,7 @@ from foveate.kernels.thesis_filters import (
     GABOR_SIZES,
     cosine_gabor,
     dog,
+    halved,
     lateral_dog,
     pooled,
 )
@@ -30,15 +31,18 @@ def _pairs(kernels: Sequence[np.ndarray]) -> list[np.ndarray]:
 
 
 _DOGS = [np.pad(dog(size), (DOG_SIZES[-1] - size) // 2) for size in DOG_SIZES]
-_CENTER_SURROUND = [Band(_pairs(_DOGS))]
+_CENTER_SURROUND = (Band(_pairs(_DOGS), 1, 1e-4),)
 # The center filters R − G and the surround G − R, so together they filter R − G with |DoG|.
-# The finest scale passes single pixels, which samples a cell apart would average away.
-_OPPONENCY = [Band([pooled(np.abs(kernel), 2)[1:-1, 1:-1] for kernel in _DOGS], 2, 0.005)]
-_GABORS = [
-    Band(_pairs([pooled(cosine_gabor(angle, size), block) for angle in GABOR_ANGLES]), 4, 0.05)
-    for size, block in zip(GABOR_SIZES, (1, 2, 2), strict=True)  # 2 would blur the finest away
+# The finest scale passes single pixels, so half size is as far down as these planes can go.
+_OPPONENCY = (Band([halved(np.abs(kernel)) for kernel in _DOGS]),)
+# Sampled once a cell, and so averaged first, except the finest, which that would blur away.
+_SHAPES = [
+    [pooled(cosine_gabor(angle, size), block) for angle in GABOR_ANGLES]
+    for size, block in zip(GABOR_SIZES, (1, 2, 2), strict=True)
 ]
-_LATERAL = [Band([lateral_dog(CELLS)])]
+_GABORS = tuple(Band(shapes, SIDE // CELLS, 0.05) for shapes in _SHAPES)
+_GABOR_PAIRS = tuple(Band(_pairs(shapes), SIDE // CELLS, 0.05) for shapes in _SHAPES)
+_LATERAL = (Band([lateral_dog(CELLS)]),)
 
 
 class ThesisModel:
@@ -52,7 +56,9 @@ class ThesisModel:
     def __init__(self, lateral_inhibition: int = 0) -> None:
         self.lateral_inhibition = lateral_inhibition
         self._luma = np.empty((SIDE, SIDE), np.float32)
-        self._colors = np.empty((SIDE, SIDE), np.complex64)
+        self._colors = np.empty((SIDE, SIDE, 2), np.float32)
+        # Each bank is built when first used: a model may be asked only for its size or its colors.
+        self._bank = cache(lambda side, bands: FilterBank((side, side), bands))
 
     def input_size(self, size_wh: tuple[int, int]) -> tuple[int, int]:
         return SIDE, SIDE
@@ -62,11 +68,11 @@ class ThesisModel:
 
     def perceive(self, image: np.ndarray, time: float | None, targets: Sequence[Target]) -> Percept:
         opponents = self.opponents(image)
-        contrasts = _rectified(self._center_surround, self._luma)
+        contrasts = _rectified(self._bank(SIDE, _CENTER_SURROUND), self._luma)
         channels = {
             "intensity": to_unit(contrasts.sum(axis=0)),
             "color": _color(opponents),
-            "orientation": self._orientation(contrasts[:3]),
+            "orientation": self._orientation(contrasts),
         }
         maps = {name: cells(channel) for name, channel in channels.items()}
         total = sum(promotion(channel) * maps[name] for name, channel in channels.items())
@@ -83,33 +89,22 @@ class ThesisModel:
         planes(image, self._luma, self._colors)
         if (image[0] == image[0, 0]).all() and (image == image[0]).all():
             self._colors[:] = 0  # these filters are low-pass, and would light up a flat frame
-        return self._opponency(self._colors)[0][..., None].view(np.float32)
+        half = cv2.resize(self._colors, (SIDE // 2, SIDE // 2), interpolation=cv2.INTER_AREA)
+        (responses,) = self._bank(SIDE // 2, _OPPONENCY)(half.view(np.complex64)[..., 0])
+        return responses[..., None].view(np.float32)
 
     def _orientation(self, contrasts: np.ndarray) -> np.ndarray:
-        edges = [_rectified(self._gabors, to_unit(contrast)).sum(axis=0) for contrast in contrasts]
-        return to_unit(np.sum(edges, axis=0))
+        """Twelve Gabors on the three finer contrast maps, of which two travel as one plane."""
+        finest, fine, broad = map(to_unit, contrasts[:3])
+        both = cv2.merge([finest, fine]).view(np.complex64)[..., 0]
+        total = _rectified(self._bank(SIDE, _GABORS), both).sum(axis=0)
+        return to_unit(total + _rectified(self._bank(SIDE, _GABOR_PAIRS), broad).sum(axis=0))
 
     def _inhibit(self, saliency: np.ndarray) -> np.ndarray:
         for _ in range(self.lateral_inhibition):
-            saliency = to_unit(np.maximum(saliency + self._lateral(saliency)[0][0].real, 0))
+            (responses,) = self._bank(CELLS, _LATERAL)(saliency)
+            saliency = to_unit(np.maximum(saliency + responses[0].real, 0))
         return saliency
-
-    # Each bank is built when first used: a model may be asked only for its size or its colors.
-    @cached_property
-    def _center_surround(self) -> FilterBank:
-        return FilterBank((SIDE, SIDE), _CENTER_SURROUND)
-
-    @cached_property
-    def _opponency(self) -> FilterBank:
-        return FilterBank((SIDE, SIDE), _OPPONENCY)
-
-    @cached_property
-    def _gabors(self) -> FilterBank:
-        return FilterBank((SIDE, SIDE), _GABORS)
-
-    @cached_property
-    def _lateral(self) -> FilterBank:
-        return FilterBank((CELLS, CELLS), _LATERAL)
 
 
 def cells(values: np.ndarray) -> np.ndarray:
@@ -127,7 +122,7 @@ def net_inputs(opponents: np.ndarray) -> np.ndarray:
 
 
 def _rectified(bank: FilterBank, plane: np.ndarray) -> np.ndarray:
-    """The magnitude of each real filter's response, from a bank of pairs at one spacing."""
+    """The magnitudes of the two real responses in each complex one. The bands share a step."""
     count, *shape = bank(plane)[0].shape
     maps = np.empty((len(bank.uncropped), 2 * count, *shape), np.float32)
     for responses, band in zip(bank.uncropped, maps, strict=True):

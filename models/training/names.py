@@ -27,16 +27,17 @@ _NAMES = {
     "red": Name("maroon crimson burgundy brick wine", 0.45, (0.4, 0.7), 2.0),
     "green": Name("lime mint chartreuse", 0.6, (0.27, 0.6), 1.6),
     "blue": Name("cerulean azure", 0.55, (0.33, 0.7), 2.0),
-    "yellow": Name("gold goldenrod", 0.4, (0.35, 0.7), 1.45),
-    "orange": Name("coral", 0.3, (0.45, 0.7), 1.2),
+    "yellow": Name("gold goldenrod", 0.4, (0.35, 0.7), 1.35),
+    "orange": Name("coral", 0.25, (0.43, 0.7), 1.45),
     "purple": Name("violet lavender lilac plum eggplant", 0.5, (0.24, 0.55), 1.5),
     "pink": Name("rose dustyrose fuchsia magenta", 0.5, (0.14, 0.35), 1.2),
-    "brown": Name("burntsienna", 0.45, (0.27, 0.5), 1.15),
-    "black": Name("", 0.3, (0.3, 0.1)),
-    "white": Name("", 0.2, (0.13, 0.04), 1.17),
-    "gray": Name("", 0.5, (0.13, 0.04)),
+    "brown": Name("burntsienna", 0.45, (0.27, 0.5)),
+    "black": Name("", 0.3, (0.26, 0.1)),
+    "white": Name("", 0.2, (0.15, 0.05), 1.15),
+    "gray": Name("", 0.68, (0.15, 0.05)),
 }
-_SAMPLES = 12_000
+_NEUTRALS = ("black", "white", "gray")
+_COLORS, _SAMPLES = 50_000, 7000  # candidates, and how many of them a net is fitted to
 _SHADE_COST = 0.12  # of the match, at the deepest shade: the plainer example ranks first
 
 
@@ -44,25 +45,41 @@ def named_nets(survey: Path) -> Iterator[tuple[str, bytes]]:
     """Each name's target file, from a CSV of `L,a,b,term,count`."""
     bins, terms, counts = _read(survey)
     nearest = KDTree(bins)
-    colors = _sample_colors(np.random.default_rng(0))
+    rng = np.random.default_rng(0)
+    colors = _sample_colors(rng)
     rows = features(colors)
     saturation = np.hypot(rows[:, 1], rows[:, 2])
+
+    def share(name: str, gain: float) -> np.ndarray:
+        """How much of the answers is this name, for each color made brighter by `gain`."""
+        word, kinds = name.replace("gray", "grey"), _NAMES[name].kinds.split()
+        votes = counts[:, [word in term or term in kinds for term in terms]].sum(axis=1)
+        # On a screen the faintest tint gets a hue's name, so a neutral goes by its lightness.
+        asked = (
+            colors.mean(axis=1, keepdims=True).repeat(3, axis=1) if name in _NEUTRALS else colors
+        )
+        brighter = asked * np.minimum(gain, 255 / asked.max(axis=1, keepdims=True))
+        near = nearest.query(_lab(brighter), 4, return_distance=False)
+        return votes[near].sum(axis=1) / counts.sum(axis=1)[near].sum(axis=1)
+
+    # What nearly everybody calls brown is brown, and not orange or red in the shade.
+    may_be_shade = np.interp(share("brown", 1), [0.55, 0.8], [1, 0])
     for name, rule in _NAMES.items():
-        word = name.replace("gray", "grey")
-        members = [word in term or term in rule.kinds.split() for term in terms]
-        votes, answers = counts[:, members].sum(axis=1), counts.sum(axis=1)
-        named = np.zeros(len(colors))
-        for depth in np.linspace(0, 1, 4):
-            gain = np.minimum(rule.shade**depth, 255 / colors.max(axis=1, keepdims=True))
-            near = nearest.query(_lab(colors * gain), 4, return_distance=False)
-            share = votes[near].sum(axis=1) / answers[near].sum(axis=1)
-            knots = [rule.enough / 2, rule.enough, min(rule.enough + 0.35, 0.9)]
-            match = np.interp(share, knots, [0, 0.5, 1])
-            named = np.maximum(named, match * (1 - _SHADE_COST * depth))
+        knots = [rule.enough / 2, rule.enough, min(rule.enough + 0.35, 0.9)]
+        plain, *shaded = (
+            np.interp(share(name, rule.shade**depth), knots, [0, 0.5, 1])
+            * (1 - _SHADE_COST * depth)
+            for depth in np.linspace(0, 1, 4)
+        )
+        named = np.maximum(plain, may_be_shade * np.max(shaded, axis=0))
         bare, perfect = rule.saturation
         beyond = (saturation - bare) / (perfect - bare)
         wanted = np.minimum(named, np.interp(beyond, [-0.4, 0, 1], [0, 0.5, 1]))
-        yield name, export(fit(rows, wanted, hidden=16, steps=1500, decay=0.002), name, "default")
+        # A name covers little of color space, so draw more from near it.
+        odds = 1 + 12 * (wanted > 0)
+        chosen = rng.choice(_COLORS, _SAMPLES, replace=False, p=odds / odds.sum())
+        net = fit(rows[chosen], wanted[chosen], hidden=24, steps=1500, decay=0.02, sharpness=6)
+        yield name, export(net, name, "default")
 
 
 def _read(survey: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -79,7 +96,7 @@ def _read(survey: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def _sample_colors(rng: np.random.Generator) -> np.ndarray:
     """BGR colors with as many dark, pale and pure ones as the nets need to get those right."""
-    hue, saturation, value = rng.random((3, _SAMPLES))
+    hue, saturation, value = rng.random((3, _COLORS))
     hsv = [360 * hue, (1.1 * saturation**1.4).clip(0, 1), (1.1 * value).clip(0.004, 1)]
     return 255 * cv2.cvtColor(np.dstack(hsv).astype(np.float32), cv2.COLOR_HSV2BGR)[0]
 

@@ -13,9 +13,18 @@ from foveate.models.target_file import OPSET, pack
 
 
 def fit(
-    rows: np.ndarray, wanted: np.ndarray, *, hidden: int, steps: int, decay: float
+    rows: np.ndarray,
+    wanted: np.ndarray,
+    *,
+    hidden: int,
+    steps: int,
+    decay: float,
+    sharpness: float = 1,
 ) -> MLPRegressor:
-    """One layer of tanh units and a linear output. The same rows always give the same net."""
+    """One layer of tanh units and a linear output. The same rows always give the same net.
+
+    The units start out steeper by `sharpness`, which lets them reach a sharp boundary sooner.
+    """
     net = MLPRegressor(
         hidden_layer_sizes=(hidden,),
         activation="tanh",
@@ -28,7 +37,9 @@ def fit(
     # Matrices this small take longer on several threads.
     with warnings.catch_warnings(), threadpool_limits(1):
         warnings.simplefilter("ignore", ConvergenceWarning)  # it is meant to stop after `steps`
-        return net.fit(rows.astype(np.float32), wanted.astype(np.float32))
+        net.fit((sharpness * rows).astype(np.float32), wanted.astype(np.float32))
+    net.coefs_[0] *= sharpness
+    return net
 
 
 def export(net: MLPRegressor, name: str, model: str) -> bytes:
