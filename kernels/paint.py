@@ -8,7 +8,7 @@ from foveate.kernels.compiled import compiled
 Color = tuple[int, int, int]
 Point = tuple[float, float]
 
-_BANDS = 72  # the map is resampled exactly on this many rows, and blended linearly between them
+_GRID_WH = 256, 72  # the map is resampled smoothly onto this grid, and linearly from there
 
 
 def tint(image: np.ndarray, levels: np.ndarray, palette: np.ndarray) -> None:
@@ -17,8 +17,10 @@ def tint(image: np.ndarray, levels: np.ndarray, palette: np.ndarray) -> None:
     Level 0 must be transparent: what lies outside the nonzero levels is not touched at all.
     """
     height, width = image.shape[:2]
-    rows = cv2.resize(levels, (width, min(height, _BANDS)), interpolation=cv2.INTER_CUBIC)
-    rows = cv2.copyMakeBorder(rows, 1, 1, 0, 0, cv2.BORDER_REPLICATE)
+    grid_wh = min(width, _GRID_WH[0]), min(height, _GRID_WH[1])
+    grid = cv2.resize(levels, grid_wh, interpolation=cv2.INTER_CUBIC)
+    grid = cv2.copyMakeBorder(grid, 1, 1, 0, 0, cv2.BORDER_REPLICATE)
+    rows = cv2.resize(grid, (width, len(grid)))
     table = palette.astype(np.uint16)
     table[:, :3] = table[:, :3] * table[:, 3:] // 256  # premultiplied
     table[:, 3] = 256 - table[:, 3]  # the share of the picture that remains
@@ -97,6 +99,7 @@ def _stroke(
     color: Color,
 ) -> None:
     dx, dy, reach = x1 - x0, y1 - y0, radius + 0.5
+    solid = max(reach - 1, 0) ** 2  # only the rim needs a root
     inverse = 1 / max(dx * dx + dy * dy, 1e-9)
     top, bottom = int(min(y0, y1) - reach), int(max(y0, y1) + reach) + 1
     for y in range(max(top, 0), min(bottom, image.shape[0])):
@@ -109,9 +112,11 @@ def _stroke(
         for x in range(max(left, 0), min(right, image.shape[1])):
             along = min(max(((x - x0) * dx + (y - y0) * dy) * inverse, 0.0), 1.0)
             across_x, across_y = x - x0 - along * dx, y - y0 - along * dy
-            cover = reach - np.sqrt(across_x * across_x + across_y * across_y)
-            if cover > 0:
-                _mix(image, x, y, color, int(256 * opacity * min(cover, 1.0)))
+            squared = across_x * across_x + across_y * across_y
+            if squared < solid:
+                _mix(image, x, y, color, int(256 * opacity))
+            elif squared < reach * reach:
+                _mix(image, x, y, color, int(256 * opacity * (reach - np.sqrt(squared))))
 
 
 def stamp(
