@@ -53,13 +53,12 @@ class _Schedule:
 
     def __init__(self, gaze: np.ndarray, rate: float, every: float | None) -> None:
         self.rate, self._by_frame = rate, not np.isnan(gaze["frame"]).all()
-        start = np.floor(gaze["frame"]) if self._by_frame else gaze["time"] + _EARLY
-        known = ~np.isnan(start)
-        self._gaze, self._start = gaze[known], start[known]
-        lasting = 0 if self._by_frame else np.nan_to_num(self._gaze["duration"]) - 2 * _EARLY
+        self._gaze = gaze
+        self._start = np.floor(gaze["frame"]) if self._by_frame else gaze["time"] + _EARLY
+        lasting = 0 if self._by_frame else np.nan_to_num(gaze["duration"]) - 2 * _EARLY
         self._end = self._start + np.maximum(lasting, 0)
         self._last = self._end.max()
-        self._viewers = np.unique(self._gaze["subject"], return_inverse=True)[1]
+        self._viewers = np.unique(gaze["subject"], return_inverse=True)[1]
 
         # Sparse gaze would be wasted by skipping frames, or by waiting for viewers to coincide.
         scale = 1 if self._by_frame else rate

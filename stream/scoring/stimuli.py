@@ -1,7 +1,6 @@
 """Matching gaze to the pictures and clips that it was recorded on."""
 
 import logging
-import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from foveate import sources
-from foveate.scoring.table import where
+from foveate.scoring.table import tidy, where
 
 log = logging.getLogger("foveate")
 
@@ -124,7 +123,7 @@ def _locate(record: np.void, media: Path, files: dict[str, list[Path]]) -> Path:
 
 
 def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+    return tidy(name).casefold()
 
 
 def _to_pixels(
@@ -145,10 +144,15 @@ def _in_order(gaze: np.ndarray, still: bool) -> np.ndarray:
         fields = ("subject", "trial", "target", "order", "x", "y")  # a NaN order equals no other
         repeats = np.all([gaze[name][1:] == gaze[name][:-1] for name in fields], axis=0)
         gaze = gaze[np.append(True, ~repeats)]
-    elif np.isnan(gaze["frame"]).all() and np.isnan(gaze["time"]).all():
-        raise ValueError(
-            f"{where(gaze[0])}: gaze on a clip needs a frame or a time column: "
-            "add one, or name it with --column time=NAME"
-        )
+    else:
+        timed = ~np.isnan(gaze["time" if np.isnan(gaze["frame"]).all() else "frame"])
+        if not timed.any():
+            raise ValueError(
+                f"{where(gaze[0])}: gaze on a clip needs a frame or a time column: "
+                "add one, or name it with --column time=NAME"
+            )
+        if not timed.all():
+            log.info("%s: left out %d samples with no time", where(gaze[~timed][0]), (~timed).sum())
+        gaze = gaze[timed]
     keys = [gaze[name] for name in ("time", "frame", "order") if not np.isnan(gaze[name]).any()]
     return gaze[np.lexsort(keys)] if keys else gaze

@@ -66,6 +66,11 @@ def read_gaze(path: Path, columns: Mapping[str, str], encoding: str | None) -> n
     return gaze[~lost]
 
 
+def tidy(name: str) -> str:
+    """One spelling for names that look alike, whatever their spaces and accents are made of."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
 def where(record: np.void) -> str:
     return f"{record['file']}, line {record['line']:.0f}"
 
@@ -108,7 +113,7 @@ def _records(
         try:
             return _text(role, cell) if role in TEXTS else number(cell, mark)
         except ValueError:
-            fix = "delete the row" + f", or add --column {role}=" * (role not in ("x", "y"))
+            fix = "delete the row" if role in ("x", "y") else f"ignore it with --column {role}="
             raise ValueError(
                 f"line {lines[cells[role].index(cell)]} has {cell[:40]!r} for "
                 f"{header.names[header.places[role]]}: put a bare number there, or {fix}"
@@ -139,7 +144,7 @@ def _records(
 
 def _text(role: str, cell: str) -> str:
     if role != "target" or cell.lower().endswith(".onnx"):
-        return unicodedata.normalize("NFC", cell)
+        return tidy(cell)
     color = unicodedata.normalize("NFKC", cell).lower()
     return "" if color in _FREE_VIEWING else color
 

@@ -153,7 +153,7 @@ def test_gaze_meets_its_own_frame(tmp_path, clip, column, when, every, scored):
 
 
 def test_sparse_fixations_hold_for_their_durations(tmp_path, clip):
-    rows = [(100, 200, 80, 50), (2700, 100, 40, 50)]
+    rows = [(100, 200, 80, 50), (2700, 100, 40, 50), ("", 100, 9, 9)]
     table = write_table(tmp_path / "gaze.csv", "start_ms,duration_ms,x,y", rows)
     (part,) = foveate.score(table, clip, model=redness).conditions
     assert part.scanpaths[0].gaze["frame"].tolist() == [1, 2, 27]

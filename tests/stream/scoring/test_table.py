@@ -66,6 +66,11 @@ def test_lost_samples_are_left_out_and_counted(read, caplog, xy):
     assert "1 lost samples, the first on line 4" in caplog.text
 
 
+def test_names_that_look_alike_are_alike(read):
+    rows = read("subject,x,y\nZoë B,1,2\nZoe\u0308\u00a0B,3,4\n")
+    assert [row[1] for row in rows] == ["Zoë B", "Zoë B"]
+
+
 def test_a_tracker_may_mark_samples_as_invalid(read):
     rows = read("MEDIA_NAME,FPOGX,FPOGY,FPOGV\na.png,0.5,0.25,1\na.png,0.1,0.2,0\n")
     assert [row[:4] for row in rows] == [("a.png", "gaze", 0.5, 0.25)]
