@@ -48,9 +48,9 @@ def memory_rows(footage: Path, folder: Path) -> Iterator[Row]:
     clip = repeated(footage, folder / "long.mp4", 10 * SHORT)
     outputs = ["-o", str(folder / "out.mp4"), "--data", str(folder / "out.jsonl"), "--force"]
     command = [sys.executable, "-c", PEAK, "run", str(clip), "--target", "red", *outputs, "--end"]
-    short, long = (
+    _, short, long = (  # the first run fills the caches
         int(subprocess.run([*command, str(end)], capture_output=True, check=True).stdout) * 1024e-6
-        for end in (SHORT, 10 * SHORT)
+        for end in (0.1, SHORT, 10 * SHORT)
     )
     yield Row("peak memory of run -o --data, 1080p", long, "MB", note=f"{10 * SHORT} s of video")
     yield Row("the same", long / short, "× a tenth of that clip", note=f"{short:.0f} MB")

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 
-DEPTH = 4  # frames in each queue: enough to ride out a slow one, and 25 MB at 1080p
+DEPTH = 3  # frames in each queue: enough to ride out a slow one
 POLL = 0.1  # seconds between looks at a stop signal
 _END = object()
 

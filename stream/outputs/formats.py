@@ -1,12 +1,10 @@
 """The video formats that are written, each with its codecs and their settings."""
 
-import os
 from fractions import Fraction
 from typing import NamedTuple
 
 import av
 
-_MOST_THREADS = 4  # each of the encoder's holds about 30 MB at 1080p
 _BT709 = _LIMITED_RANGE = 1
 
 
@@ -33,13 +31,15 @@ class Format(NamedTuple):
             codec.width, codec.height = (side + side % 2 for side in size_wh)
             codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
             codec.color_range = _LIMITED_RANGE
-            codec.thread_type = "AUTO"
-            codec.thread_count = min((os.cpu_count() or 1) + 1, _MOST_THREADS)
+            # Threads share each frame. With a frame each, they would cost 30 MB each at 1080p.
+            codec.thread_type, codec.thread_count = "SLICE", 0
         return stream
 
 
 # With no B-frames, frames are stored as they are shown, and uneven times survive every muxer.
-_H264 = {"preset": "veryfast", "crf": "21", "bf": "0"}
+# Each frame of look-ahead costs 10 MB at 1080p, and is lost in a kill.
+_NO_LOOK_AHEAD = "rc-lookahead=0:sync-lookahead=0"
+_H264 = {"preset": "veryfast", "crf": "23", "bf": "0", "x264-params": _NO_LOOK_AHEAD}
 _VP9 = {"deadline": "realtime", "cpu-used": "8", "row-mt": "1", "crf": "30", "lag-in-frames": "0"}
 # Each second goes to disk as a part that plays, so a killed run loses only its end. An MP4 that
 # is closed becomes an ordinary one, with one index.

@@ -202,8 +202,8 @@ class VideoFile(Source):
 
     def _falls_short(self, reached: float) -> bool:
         if self._kind == "mov":  # its index is exact, where edits blur its duration
-            last, size = self._track.index_entries[-1], self._container.size
-            return size is not None and 0 < size < last.pos + last.size
+            size = self._container.size or 0
+            return any(0 < size < last.pos + last.size for last in self._track.index_entries[-1:])
         slack = _SHORT_BY + 2 / (self.rate or 1)
         return self._kind in _STATE_THEIR_LENGTH and reached < self._stated_length() - slack
 
