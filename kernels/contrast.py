@@ -92,10 +92,13 @@ def dot(a: np.ndarray, b: np.ndarray) -> np.float32:
 
 
 @compiled
-def cholesky(matrix: np.ndarray) -> None:
-    """Replace the lower triangle of a positive definite matrix by its Cholesky factor."""
-    for i in range(len(matrix)):
-        for j in range(i + 1):
+def cholesky(matrix: np.ndarray, count: int) -> None:
+    """Replace the lower triangle of a `count`-square matrix by its Cholesky factor.
+
+    A right-hand side in a further row gets the forward substitution.
+    """
+    for i in range(min(count + 1, len(matrix))):
+        for j in range(min(i + 1, count)):
             rest = matrix[i, j]
             for k in range(j):
                 rest -= matrix[i, k] * matrix[j, k]
@@ -121,7 +124,7 @@ def whiten(values: np.ndarray, floor: float) -> None:
         total += factor[i, i]
     for i in range(count):
         factor[i, i] += floor**2 + 0.002 * total / count  # rounding grows with the contrast
-    cholesky(factor)
+    cholesky(factor, count)
     for i in range(count):
         row = values[i]
         for j in range(i):

@@ -11,13 +11,9 @@ now = (1 + w8)·then + w9. Planes are float32, with white at 1.
 import numpy as np
 
 from foveate.kernels.compiled import compiled
-from foveate.kernels.contrast import cholesky, dot, f32, mean
+from foveate.kernels.contrast import f32
 
 WARP = 10
-BLOCK = 8  # the side of the squares that vote on whether a warp fits
-_NOISE = 0.004  # one gray level
-# How firmly each number is held where the picture says little: a pan is cheaper than a zoom.
-_STIFFNESS = np.array([1e-4, 1e-4, 2e-3, 2e-3, 2e-3, 2e-3, 5e-4, 5e-4, 1e-4, 1e-4])
 
 
 @compiled
@@ -85,104 +81,6 @@ def gradients(plane: np.ndarray, out: np.ndarray) -> None:
             down[x] = (below[x] - above[x]) / f32(2)
         for x in range(columns):
             steep[x] = np.sqrt(across[x] * across[x] + down[x] * down[x])
-
-
-@compiled
-def refine(
-    now: np.ndarray, predicted: np.ndarray, slopes: np.ndarray, warp: np.ndarray, first: int
-) -> float:
-    """Improve `warp[first:]` by one robust Lucas-Kanade step. Returns its size, in samples.
-
-    Every textured sample has about one vote, so that a bold object can't outvote a faint
-    background, and samples that fit much worse than the rest have none. Every third row is used.
-    """
-    rows, columns = now.shape
-    half, used = f32(max(rows, columns) / 2), (rows + 1) // 3
-    terms = np.empty((WARP + 1, used * columns), f32)
-    weights, misfit = np.empty(used * columns, f32), terms[WARP]
-    moved = warp[0] != 0
-    for row in range(1, rows, 3):
-        y, start = f32((row + 0.5 - rows / 2) / half), np.uint64(row // 3 * columns)
-        for i in range(np.uint64(columns)):
-            k = start + i
-            change = now[row, i] - predicted[row, i]
-            fresh = moved & (change == 0)  # just come into view, so it has no vote
-            weights[k] = (f32(0) if fresh else f32(1)) / (slopes[2, row, i] + f32(2 * _NOISE))
-            misfit[k] = change * weights[k]
-        for i in range(np.uint64(columns)):
-            k = start + i
-            terms[0, k], terms[1, k] = (
-                -slopes[0, row, i] * weights[k],
-                -slopes[1, row, i] * weights[k],
-            )
-        for i in range(np.uint64(columns)):
-            k = start + i
-            terms[2, k], terms[3, k] = (f32(np.int32(i)) + f32(0.5 - columns / 2)) / half, y
-            terms[8, k] = (now[row, i] + predicted[row, i]) / f32(2) * weights[k]
-    size = len(weights)
-    for k in range(size):
-        x, y, gx, gy = terms[2, k], terms[3, k], terms[0, k], terms[1, k]
-        terms[2, k], terms[3, k], terms[4, k], terms[5, k] = gx * x, gx * y, gy * x, gy * y
-        terms[6, k], terms[7, k], terms[9, k] = (
-            (gx * x + gy * y) * x,
-            (gx * x + gy * y) * y,
-            weights[k],
-        )
-    for k in range(size):  # the typical misfit, where the slope is steep enough to tell
-        weights[k] = abs(terms[0, k]) + abs(terms[1, k]) + f32(1e-3)
-    total = f32(0)
-    for k in range(size):
-        total += weights[k] * np.sqrt(abs(misfit[k]))
-    typical = (total / (mean(weights) * f32(size))) ** 2
-    scale = f32(1 / (2.5 * typical + 0.03) ** 2)
-    for k in range(size):
-        weights[k] = f32(1) / (f32(1) + scale * misfit[k] * misfit[k])  # Geman-McClure's, rooted
-    count = WARP + 1 - first
-    normal = np.empty((count, count))
-    for i in range(count):
-        term = terms[first + i]
-        for k in range(size):
-            term[k] *= weights[k]
-        for j in range(i + 1):
-            normal[i, j] = dot(term, terms[first + j]) / size
-    # A pull toward no zoom or exposure change, which also settles what the picture leaves open.
-    textured = 1e-3 + (normal[0, 0] + normal[1, 1] if first == 0 else 0.0)
-    for i in range(count - 1):
-        k = first + i
-        stiffness = (
-            _STIFFNESS[k] * (textured if k < 8 else 1.0) + (1e-5 if k < 8 else 3e-4) * normal[i, i]
-        )
-        normal[i, i] += stiffness
-        normal[count - 1, i] -= stiffness * warp[k] * (half if k < 8 else 1.0)
-    normal[count - 1, count - 1] += 1e6  # only the rest of this row is needed
-    cholesky(normal)
-    step = normal[count - 1]
-    for i in range(count - 2, -1, -1):
-        for j in range(i + 1, count - 1):
-            step[i] -= normal[j, i] * step[j]
-        step[i] /= normal[i, i]
-        warp[first + i] += step[i] / (half if first + i < 8 else 1.0)
-    return violence(step) if first == 0 else 0.0
-
-
-@compiled
-def block_misfit(now: np.ndarray, predicted: np.ndarray, slopes: np.ndarray) -> np.ndarray:
-    """For each block, the difference over the slope: about how many samples the guess is off."""
-    rows, columns = now.shape[0] // BLOCK, now.shape[1] // BLOCK
-    misfit, sums = np.empty(rows * columns, f32), np.empty((2, now.shape[1]), f32)
-    for row in range(rows):
-        for x in range(now.shape[1]):
-            sums[0, x], sums[1, x] = 0, BLOCK * _NOISE
-        for y in range(row * BLOCK, (row + 1) * BLOCK):
-            for x in range(now.shape[1]):
-                sums[0, x] += abs(now[y, x] - predicted[y, x])
-                sums[1, x] += slopes[2, y, x]
-        for column in range(columns):
-            difference = slope = f32(0)
-            for x in range(column * BLOCK, (column + 1) * BLOCK):
-                difference, slope = difference + sums[0, x], slope + sums[1, x]
-            misfit[row * columns + column] = difference / slope
-    return misfit
 
 
 @compiled

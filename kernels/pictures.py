@@ -77,7 +77,7 @@ def _shrink(
     pixels: np.ndarray,
     small: np.ndarray,
 ) -> None:
-    length = rows.shape[1]
+    length, totals = rows.shape[1], np.empty(len(first_column), np.uint64)
     for y in range(len(first_row)):
         for i in range(length):
             line[i] = 128  # rounds to nearest
@@ -87,9 +87,11 @@ def _shrink(
                 line[i] += share * row[i]
         for i in range(length):
             line[i] >>= 8
-        for x in range(len(first_column)):
-            total = np.uint64(0x80_0080_0080)
-            for tap in range(np.uint64(column_shares.shape[1])):
-                total += pixels[first_column[x] + tap] * column_shares[x, tap]
+        for x in range(len(totals)):
+            totals[x] = 0x80_0080_0080
+        for tap in range(np.uint64(column_shares.shape[1])):
+            for x in range(len(totals)):
+                totals[x] += pixels[first_column[x] + tap] * column_shares[x, tap]
+        for x in range(len(totals)):
             for channel in range(3):
-                small[y, x, channel] = total >> np.uint64(16 * channel + 8)
+                small[y, x, channel] = totals[x] >> np.uint64(16 * channel + 8)

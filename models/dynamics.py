@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from foveate.kernels import motion
+from foveate.kernels.alignment import Alignment, align
 from foveate.kernels.compiled import compiled
 from foveate.kernels.contrast import f32, mean, smooth
 from foveate.models.channels import Channels
@@ -51,16 +52,9 @@ class Dynamics:
         then, elapsed = past[0], time - past[-1].time
         span = max(time - then.time, 1e-3)
 
-        slopes, predicted = np.empty((3, *now.luma.shape), f32), np.empty_like(now.luma)
+        slopes = np.empty((3, *now.luma.shape), f32)
         motion.gradients(now.luma, slopes)
-        warp = self._rate * span
-        misfit = _align(then.luma, now.luma, slopes, warp, predicted)
-        if misfit > _LOST / 2:  # perhaps a jerk, too far for the slopes to lead back
-            (dx, dy), _ = cv2.phaseCorrelate(then.luma.copy(), now.luma.copy())
-            jerk, other = np.zeros(motion.WARP), np.empty_like(predicted)
-            jerk[:2] = np.array([dx, dy]) * 2 / max(now.luma.shape)
-            if (better := _align(then.luma, now.luma, slopes, jerk, other)) < misfit:
-                warp, predicted, misfit = jerk, other, better
+        misfit, warp, predicted = self._camera_motion(then.luma, now.luma, slopes, span)
         if (misfit > _LOST or warp[8] < -0.5) and misfit > 2 * self._misfit:
             return Change(self._start(now, time), cut=True)
         self._rate, self._misfit = warp / span, misfit
@@ -81,6 +75,20 @@ class Dynamics:
         settled = time - self._began > 2 * _LAG  # at first, all that moves seems to have just begun
         return Change(maps, shift, onset=place if onset >= 0 and settled else None)
 
+    def _camera_motion(
+        self, then: np.ndarray, now: np.ndarray, slopes: np.ndarray, span: float
+    ) -> Alignment:
+        """Expect the camera to go on as it did, and search further only if that fits badly."""
+        found = align(then, now, slopes, self._rate * span, steps=3)
+        if found.misfit > 1.25 * self._misfit + 0.05:
+            found = align(then, now, slopes, found.warp, steps=8)
+        if found.misfit > max(1.25 * self._misfit, _LOST / 2):  # too far for slopes to lead back
+            jerk = np.zeros(motion.WARP)
+            jerk[:2] = cv2.phaseCorrelate(then.copy(), now.copy())[0]
+            other = align(then, now, slopes, jerk * 2 / max(now.shape), steps=8)
+            return other if other.misfit < found.misfit else found
+        return found
+
     def _start(self, now: Channels, time: float) -> np.ndarray:
         self._began = time
         self._past.clear()
@@ -88,56 +96,6 @@ class Dynamics:
         self._rate, self._misfit = np.zeros(motion.WARP), 0.0  # the warp per second
         self._recent = np.zeros((3, *now.contrast.shape), f32)  # motion, flicker and habituation
         return np.zeros((2, *now.contrast.shape), f32)
-
-
-@compiled
-def _align(
-    then: np.ndarray, now: np.ndarray, slopes: np.ndarray, warp: np.ndarray, predicted: np.ndarray
-) -> float:
-    """Fit the warp from a first guess, and predict with it. Returns the typical block's misfit.
-
-    The camera counts as still unless much of the frame agrees that it moved: otherwise one
-    object before a blank wall would pass for a pan.
-    """
-    still, exposed = np.zeros(motion.WARP), np.empty_like(now)
-    motion.predict(then, now, still, exposed)
-    for _ in range(2):
-        motion.refine(now, exposed, slopes, still, 8)
-        motion.predict(then, now, still, exposed)
-    at_rest = motion.block_misfit(now, exposed, slopes)
-    quorum = len(at_rest) / 4
-    if _votes(at_rest, np.zeros_like(at_rest)) >= quorum:
-        motion.predict(then, now, warp, predicted)
-        for _ in range(8):
-            moved = motion.refine(now, predicted, slopes, warp, 0)
-            motion.predict(then, now, warp, predicted)
-            if moved < 0.2:
-                break
-        moving = motion.block_misfit(now, predicted, slopes)
-        if _votes(at_rest, moving) >= max(quorum, 1.5 * _votes(moving, at_rest)):
-            # A wild warp fits anything, by moving most of the frame out of view.
-            return _typical(moving) + 1.5 * motion.violence(warp)
-    for i in range(motion.WARP):
-        warp[i] = still[i]
-    motion.predict(then, now, warp, predicted)
-    return _typical(at_rest)
-
-
-@compiled
-def _votes(worse: np.ndarray, better: np.ndarray) -> int:
-    count = 0
-    for i in range(len(worse)):
-        count += worse[i] > 1.3 * better[i] + 0.04
-    return count
-
-
-@compiled
-def _typical(misfit: np.ndarray) -> float:
-    """A mean that a few wild blocks can't carry."""
-    total = 0.0
-    for value in misfit:
-        total += min(value, 2 * _LOST)
-    return total / len(misfit)
 
 
 @compiled

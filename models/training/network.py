@@ -22,7 +22,7 @@ def _layer(
 class Readout(nn.Module):
     """Widths are multiples of 8, the block in which ONNX Runtime vectorizes channels."""
 
-    def __init__(self, fine: int = 16, middle: int = 32, coarse: int = 32) -> None:
+    def __init__(self, fine: int = 16, middle: int = 24, coarse: int = 24) -> None:
         super().__init__()
         self.fine = nn.Sequential(_layer(FEATURES, fine, 1), nn.ReLU())
         self.middle = nn.Sequential(
