@@ -49,6 +49,8 @@ def on_processes(
                         said.add(answer.getMessage())
                         log.handle(answer)
                     continue
+                if not worker.alive and stop.wait(POLL):
+                    return  # one signal came for us all, so the file is not to blame
                 if waiting and worker.alive:
                     worker.give(waiting.popleft())
                 else:

@@ -72,15 +72,15 @@ def test_a_killed_worker_fails_its_file_alone(out):
     assert set(contents(out)) == {"a.mp4.jsonl", "c.mp4.jsonl"}
 
 
-@pytest.mark.parametrize("how", ["ctrl-c", "hard kill"])
-def test_an_interrupted_batch_leaves_no_worker_and_can_be_continued(out, how, capfd):
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_batch_leaves_no_worker_and_can_be_continued(out, sent, capfd):
     long_clip(Path("in/b.mp4"))
     with started("in", "-o", "out", "--workers", "1") as batch:
         worker = writer_of(out, "b.mp4.jsonl")
-        if how == "ctrl-c":
-            os.killpg(batch.pid, signal.SIGINT)  # as a terminal sends it
+        if sent != signal.SIGKILL:  # which goes to the parent alone, on leaving
+            os.killpg(batch.pid, sent)  # as a terminal or a job scheduler sends it
             table, said = batch.communicate(timeout=30)
-            assert batch.returncode == 130 and "Traceback" not in said
+            assert batch.returncode == 128 + sent and "Traceback" not in said
             assert counts(table) == {"done": 1, "not done": 1}
 
     def gone():
