@@ -31,7 +31,7 @@ def cosine_gabor(angle: float, size: int) -> np.ndarray:
 def lateral_dog(width: int) -> np.ndarray:
     """Short-range excitation less long-range inhibition, for a map of this width."""
     size = width // 2 + 1
-    return 0.5 * (gaussian(size, 0.02 * width) - gaussian(size, 0.125 * width))
+    return 2 * (gaussian(size, 0.02 * width) - gaussian(size, 0.125 * width))
 
 
 def pooled(kernel: np.ndarray, step: int) -> np.ndarray:

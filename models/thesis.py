@@ -81,7 +81,9 @@ class ThesisModel:
         if not targets:
             return Percept(maps)
         rows = net_inputs(opponents)
-        maps["top_down"], found = matches([_top_down(target, rows) for target in targets], targets)
+        # A net's biases answer a little even to no color at all.
+        responses = [_top_down(target, rows) * rows.any() for target in targets]
+        maps["top_down"], found = matches(responses, targets)
         return Percept(maps, found)
 
     def opponents(self, image: np.ndarray) -> np.ndarray:

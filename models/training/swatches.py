@@ -16,14 +16,20 @@ _BGR = {
     "blue": (255, 0, 0),
     "yellow": (0, 255, 255),
     "orange": (0, 135, 255),
+    "chartreuse": (0, 255, 140),
     "cyan": (255, 255, 0),
     "magenta": (255, 0, 255),
     "black": (0, 0, 0),
 }
 # As in figures 3.8 and 3.10, a net answers partly to the next hue, though too little for a match.
-_NEIGHBORS = ({"red", "orange"}, {"orange", "yellow"})
+_NEIGHBORS = (
+    {"red", "orange"},
+    {"orange", "yellow"},
+    {"yellow", "chartreuse"},
+    {"chartreuse", "green"},
+)
 _PARTLY = 0.25
-_CHARTS, _ACROSS, _ROWS = 12, 6, 8000
+_CHARTS, _ACROSS, _ROWS = 24, 6, 8000
 
 
 def swatch_nets() -> Iterator[tuple[str, bytes]]:
@@ -32,7 +38,11 @@ def swatch_nets() -> Iterator[tuple[str, bytes]]:
 
 
 def swatch_net(name: str) -> MLPRegressor:
-    """The thesis uses pure swatches. These vary in strength, so that real paint matches too."""
+    return fit(*swatch_rows(name), hidden=8, steps=600, decay=2)
+
+
+def swatch_rows(name: str) -> tuple[np.ndarray, np.ndarray]:
+    """Inputs and answers. The thesis's swatches are pure; these vary, as real paint does."""
     rng, model = np.random.default_rng(0), ThesisModel()
     colors = np.array(list(_BGR.values()))
     answers = np.float32([(key == name) + _PARTLY * ({key, name} in _NEIGHBORS) for key in _BGR])
@@ -41,12 +51,12 @@ def swatch_net(name: str) -> MLPRegressor:
         kinds = rng.integers(len(colors), size=(_ACROSS, _ACROSS))
         strength = rng.uniform(0.45, 1.1, (*kinds.shape, 1)).clip(0, 1)
         grayness = rng.uniform(0, 255, strength.shape) * (1 - strength)
-        chart = colors[kinds] * strength + grayness + rng.normal(0, 6, (*kinds.shape, 3))
+        chart = colors[kinds] * strength + grayness + rng.normal(0, 10, (*kinds.shape, 3))
         picture = _spread(chart.clip(0, 255).astype(np.uint8))
         rows.append(net_inputs(model.opponents(picture)))
         wanted.append(cells(_spread(answers[kinds])).ravel())
     chosen = rng.choice(_CHARTS * len(wanted[0]), _ROWS, replace=False)
-    return fit(np.vstack(rows)[chosen], np.hstack(wanted)[chosen], hidden=8, steps=600, decay=0.5)
+    return np.vstack(rows)[chosen], np.hstack(wanted)[chosen]
 
 
 def _spread(grid: np.ndarray) -> np.ndarray:

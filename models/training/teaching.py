@@ -14,7 +14,8 @@ from foveate.models.training.nets import export, fit
 
 # Rows of the thing, of its scene, and of every color, so that one never seen does not match.
 _THING, _SCENE, _UNSEEN = 1000, 1200, 1200
-_EXPOSURE, _BALANCE, _GLARE = 0.25, 0.06, 0.05  # standard deviations of the changes of light
+_EXPOSURE, _BALANCE, _GLARE = 0.3, 0.06, 0.22  # standard deviations of the changes of light
+_DECAY = {"default": 0.05, "thesis": 3.0}  # twelve inputs, all much alike, invite overfitting
 
 Rows = tuple[np.ndarray, np.ndarray, np.ndarray]  # the net's inputs for those three
 
@@ -23,12 +24,12 @@ def teach(examples: Sequence[Example], name: str, model: str) -> bytes:
     """A target file. The same examples always give the same one."""
     if not isinstance(name, str) or not name.strip() or not name.isprintable():
         raise ValueError(f"a target's name must be one line of text, not {name!r:.60}")
-    if model not in ("default", "thesis"):
+    if model not in _DECAY:
         raise ValueError(f"unknown model {model!r}: choose 'default' or 'thesis'")
     rng = np.random.default_rng(0)
     thing, scene, unseen = (_color_rows if model == "default" else _opponent_rows)(examples, rng)
     rows = np.vstack([thing, scene, unseen])
-    net = fit(rows, np.arange(len(rows)) < len(thing), hidden=8, steps=150, decay=0.05)
+    net = fit(rows, np.arange(len(rows)) < len(thing), hidden=8, steps=150, decay=_DECAY[model])
     matched = net.predict(rows) >= 0.5
     if matched[: len(thing)].mean() < 0.5:
         raise ValueError(
@@ -63,9 +64,13 @@ def _opponent_rows(examples: Sequence[Example], rng: np.random.Generator) -> Row
         [inputs(image).reshape(CELLS, CELLS, -1) for image, _ in examples], masks, rng
     )
     chart = inputs(rng.uniform(0, 255, (16, 16, 3)).repeat(16, axis=0).repeat(16, axis=1))
-    # The inputs are linear in the picture's contrast, so a change of light mostly scales them.
-    thing, scene = (rows * rng.lognormal(0, _EXPOSURE, (len(rows), 1)) for rows in (thing, scene))
-    return thing, scene, rng.choice(chart, _UNSEEN)
+
+    def varied(rows: np.ndarray) -> np.ndarray:
+        """The inputs are linear in contrast: exposure scales them all, and a cast each axis."""
+        axes = rng.lognormal(0, 3 * _BALANCE, (len(rows), 2)).repeat(6, axis=1)
+        return rows * axes * rng.lognormal(0, _EXPOSURE, (len(rows), 1))
+
+    return varied(thing), varied(scene), rng.choice(chart, _UNSEEN)
 
 
 def _draw(
@@ -90,6 +95,6 @@ def _draw(
 def _varied(colors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Each color under another exposure and white balance, and with more or less glare."""
     each = (len(colors), 1)
-    glare = rng.normal(0, _GLARE, each) * colors.max(axis=1, keepdims=True)
+    glare = rng.normal(0, _GLARE, each) * (colors.max(axis=1, keepdims=True) - colors)
     gains = rng.lognormal(0, _EXPOSURE, each) * rng.lognormal(0, _BALANCE, colors.shape)
     return ((colors + glare) * gains).clip(0, 255)

@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+import foveate
+
 # RGB of everyday things in good light, a few for each name.
 PAINTS = {
     "red": [(200, 30, 35), (160, 28, 36), (225, 45, 40), (185, 45, 55)],
@@ -78,3 +80,8 @@ def search_scene(name, seed, light, *, present=True):
     wall = backdrop(np.random.default_rng(seed), (60, 140, 140)) if name == "gray" else None
     image, masks = scene([name] * present + others, seed, light, wall)
     return image, masks[0]
+
+
+def first_focus_on(image, mask, target, **options):
+    foci = foveate.analyze(image, target=target, **options).foci
+    return bool(foci and foci[0].target and mask[round(foci[0].y), round(foci[0].x)])

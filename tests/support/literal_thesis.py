@@ -112,7 +112,7 @@ class LiteralThesis:
         near, far = (
             np.exp(-(x * x + y * y) / (2 * (k * len(saliency)) ** 2)) for k in (0.02, 0.125)
         )
-        kernel = (near / near.sum() - far / far.sum()) / 2
+        kernel = 2 * (near / near.sum() - far / far.sum())
         for _ in range(iterations):
             saliency = unit((saliency + self.convolve(saliency, kernel, len(kernel) // 2)).clip(0))
         return saliency
