@@ -30,10 +30,13 @@ class FilterBank:
 
     A response is MATLAB's `conv2(plane, kernel, "same")`, sampled at every `step`-th pixel from
     pixel `(step - 1) // 2`. So a kernel whose size has the parity of `step` is centered on its
-    block. An instance owns its buffers, and serves one thread at a time.
+    block. An instance owns its buffers, and serves one thread at a time. Turn
+    `measure` off for a shape that will be met only a few times.
     """
 
-    def __init__(self, shape: tuple[int, int], bands: Sequence[Band]) -> None:
+    def __init__(
+        self, shape: tuple[int, int], bands: Sequence[Band], *, measure: bool = True
+    ) -> None:
         block = math.lcm(*(band.step for band in bands))
         if shape[0] % block or shape[1] % block:
             raise ValueError(f"each side of {shape} must be a multiple of {block}")
@@ -42,10 +45,14 @@ class FilterBank:
         self.shape = shape
         self._rows = _mirrored(shape[0], rows, self._reach)
         self._columns = _mirrored(shape[1], columns, self._reach)
-        self._forward = plan((rows, columns))
+        self._forward = plan((rows, columns), inverse=False, measure=measure)
         self._spectra = [_spectra(band, rows, columns) for band in bands]
         self._inverses = [
-            plan((len(band.kernels), rows // band.step, columns // band.step), inverse=True)
+            plan(
+                (len(band.kernels), rows // band.step, columns // band.step),
+                inverse=True,
+                measure=measure,
+            )
             for band in bands
         ]
         # The responses with their margins still on, below and to the right. These are contiguous,
@@ -95,13 +102,10 @@ def _spectra(band: Band, rows: int, columns: int) -> tuple[np.ndarray, np.ndarra
     small_rows, small_columns = rows // band.step, columns // band.step
     runs, gains = [], []
     for index, kernel in enumerate(band.kernels):
-        down, across = (
-            _waves(length, size, size // 2 + (band.step - 1) // 2)
-            for length, size in zip((rows, columns), kernel.shape, strict=True)
-        )
-        spectrum = np.einsum("yj,xj->yx", np.einsum("yi,ij->yj", down, kernel), across)
-        pieces = spectrum.reshape(-1, small_columns) / (rows * columns)  # none wraps when folded
-        passed = np.abs(pieces) > band.tolerance * np.abs(pieces).max()
+        spectrum = _transfer(kernel / (rows * columns), (rows, columns), (band.step - 1) // 2)
+        pieces = spectrum.reshape(-1, small_columns)  # none of these wraps when folded
+        strength = np.abs(pieces)
+        passed = strength > band.tolerance * strength.max()
         piece = np.flatnonzero(passed.any(axis=1))
         start = passed[piece].argmax(axis=1)
         stop = small_columns - passed[piece, ::-1].argmax(axis=1)
@@ -114,9 +118,14 @@ def _spectra(band: Band, rows: int, columns: int) -> tuple[np.ndarray, np.ndarra
     return np.vstack(runs).astype(np.uint32, order="C"), np.concatenate(gains).astype(np.complex64)
 
 
-def _waves(length: int, taps: int, anchor: int) -> np.ndarray:
-    """The DFT matrix for a short kernel whose tap `anchor` lies at the origin."""
-    return np.exp(-2j * np.pi * np.outer(np.arange(length), np.arange(taps) - anchor) / length)
+def _transfer(kernel: np.ndarray, shape: tuple[int, int], advance: int) -> np.ndarray:
+    """The spectrum of a kernel whose middle tap lies `advance` pixels before the origin."""
+    spectrum = kernel.astype(np.complex64)
+    for axis, length in enumerate(shape):
+        turns = np.arange(length) * (kernel.shape[axis] // 2 + advance) / length
+        ramp = np.exp(2j * np.pi * turns).astype(np.complex64)
+        spectrum = np.fft.fft(spectrum, length, axis) * np.expand_dims(ramp, 1 - axis)
+    return spectrum
 
 
 @compiled

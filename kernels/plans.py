@@ -3,7 +3,7 @@
 import contextlib
 import os
 import threading
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import platformdirs
@@ -11,23 +11,28 @@ import pyfftw
 
 from foveate.kernels.compiled import announce_first_run
 
-_PLANNING_SECONDS = 0.05  # longer searches found plans no faster at these sizes
 _lock = threading.Lock()  # FFTW's wisdom is one unguarded global
 _wisdom_file = platformdirs.user_cache_path("foveate") / f"fftw-{pyfftw.__version__}.wisdom"
 
 
-def plan(shape: tuple[int, ...], *, inverse: bool = False) -> pyfftw.FFTW:
-    """Plan an unscaled complex64 transform of the last two axes, with buffers of its own."""
+def plan(shape: tuple[int, ...], *, inverse: bool, measure: bool) -> pyfftw.FFTW:
+    """Plan an unscaled complex64 transform of the last two axes, with buffers of its own.
+
+    To `measure` takes up to a fifth of a second, once on a machine, for a plan about a fifth
+    faster. FFTW keeps no wisdom from a search that it had to cut short, so there is no time limit.
+    """
     source, result = (pyfftw.empty_aligned(shape, np.complex64) for _ in range(2))
-    how = {"axes": (-2, -1), "direction": "FFTW_BACKWARD" if inverse else "FFTW_FORWARD"}
-    how["planning_timelimit"] = _PLANNING_SECONDS
+    direction = "FFTW_BACKWARD" if inverse else "FFTW_FORWARD"
+    make = partial(pyfftw.FFTW, source, result, (-2, -1), direction)
     with _lock:
         _load_wisdom()
+        if not measure:
+            return make(["FFTW_ESTIMATE"])
         try:
-            return pyfftw.FFTW(source, result, flags=("FFTW_MEASURE", "FFTW_WISDOM_ONLY"), **how)
+            return make(["FFTW_MEASURE", "FFTW_WISDOM_ONLY"])
         except RuntimeError:
             announce_first_run()
-            measured = pyfftw.FFTW(source, result, flags=("FFTW_MEASURE",), **how)
+            measured = make(["FFTW_MEASURE"])
             _save_wisdom()
             return measured
 

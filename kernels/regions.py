@@ -15,20 +15,24 @@ def regions(values: np.ndarray, least: float, most: int) -> np.ndarray:
     Each row is x, y, left, top, right and bottom, as fractions of the map, and the peak's value.
     """
     rows, columns = values.shape
-    peaks, count = np.empty(values.size, np.int64), 0
+    flat, peaks, count = values.reshape(-1), np.empty(values.size, np.int64), 0
     for y in range(rows):
         for x in range(columns):
-            if values[y, x] > least and _is_peak(values, y, x):
+            here, beside = (
+                values[y, x],
+                max(values[y, max(x - 1, 0)], values[y, min(x + 1, columns - 1)]),
+            )
+            if (here > least) & (here >= beside) and _is_peak(values, y, x):
                 place = count
-                while place and values.flat[peaks[place - 1]] < values[y, x]:
+                while place and flat[peaks[place - 1]] < here:
                     peaks[place] = peaks[place - 1]
                     place -= 1
                 peaks[place] = y * columns + x
                 count += 1
-    owners, queue = np.zeros(values.shape, np.int64), np.empty(values.size, np.int64)
+    owners, queue = np.zeros(values.size, np.int64), np.empty(values.size, np.int64)
     table, kept = np.empty((most, 7)), 0
     for rank in range(count):
-        if kept < most and not owners.flat[peaks[rank]]:
+        if kept < most and not owners[peaks[rank]]:
             kept += _grow(values, peaks[rank], rank + 1, owners, queue, table[kept])
     return table[:kept]
 
@@ -53,11 +57,11 @@ def _grow(
 ) -> bool:
     """Flood downhill from a peak and describe the region. False if it is only a shoulder."""
     rows, columns = values.shape
-    peak = values.flat[seed]
+    peak = values[seed // columns, seed % columns]
     edge, apart = _EDGE * peak, True
     left, top, right, bottom = float(columns), float(rows), 0.0, 0.0
     mass = sum_x = sum_y = 0.0
-    queue[0], owners.flat[seed], taken, queued = seed, label, 0, 1
+    queue[0], owners[seed], taken, queued = seed, label, 0, 1
     while taken < queued:
         y, x = queue[taken] // columns, queue[taken] % columns
         taken += 1
@@ -70,10 +74,10 @@ def _grow(
                 there = values[v, u]
                 if there < edge:
                     reach = (here - edge) / (here - there)  # where the edge falls between cells
-                elif owners[v, u]:
-                    apart &= owners[v, u] == label or min(here, there) < _SHOULDER * peak
+                elif owners[v * columns + u]:
+                    apart &= owners[v * columns + u] == label or min(here, there) < _SHOULDER * peak
                 elif there <= here or there >= _SHOULDER * peak:
-                    owners[v, u], queue[queued] = label, v * columns + u
+                    owners[v * columns + u], queue[queued] = label, v * columns + u
                     queued += 1
             left, right = min(left, x + reach * dx), max(right, x + reach * dx)
             top, bottom = min(top, y + reach * dy), max(bottom, y + reach * dy)

@@ -62,22 +62,25 @@ class _Banks(threading.local):
         self.for_shape = lru_cache(maxsize=None)(self._build)
 
     @staticmethod
-    def _build(height: int, width: int) -> tuple[FilterBank, ...]:
+    def _build(height: int, width: int, measure: bool) -> tuple[FilterBank, ...]:
         grid = height // CELL, width // CELL
         return (
-            FilterBank((height, width), [_HALF, _FINE, _BROAD]),
-            *(FilterBank(grid, [band]) for band in (_SURROUNDS, _SURROUNDS, _FAR_SURROUND)),
+            FilterBank((height, width), [_HALF, _FINE, _BROAD], measure=measure),
+            *(
+                FilterBank(grid, [band], measure=measure)
+                for band in (_SURROUNDS, _SURROUNDS, _FAR_SURROUND)
+            ),
         )
 
 
 _banks = _Banks()
 
 
-def channels(image: np.ndarray) -> Channels:
-    """Filter a BGR picture of a working size."""
+def channels(image: np.ndarray, *, still: bool = True) -> Channels:
+    """Filter a BGR picture of a working size. Only a stream repays measuring its FFT plans."""
     height, width = image.shape[:2]
     grid = height // CELL, width // CELL
-    edges, *surrounds = _banks.for_shape(height, width)
+    edges, *surrounds = _banks.for_shape(height, width, not still)
 
     luma, cells = np.empty((height, width), f32), np.empty((3, *grid), f32)
     opponent_planes(image, luma, cells)

@@ -34,7 +34,7 @@ class GazeModel:
     def perceive(
         self, image: np.ndarray, time: float | None, targets: Sequence["Target"]
     ) -> Percept:
-        seen = channels(image)
+        seen = channels(image, still=time is None)
         percept = Percept(dict(zip(MAPS, seen.maps, strict=True)))
         if time is not None:
             moving, percept.shift, percept.cut, percept.onset = self._dynamics.see(seen, time)
