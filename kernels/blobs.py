@@ -5,7 +5,7 @@ import numpy as np
 from foveate.kernels.compiled import compiled
 
 MATCH = 128  # one half: a blob has at least one pixel this high
-_JOINED = 100  # weaker pixels still join, so that shading and noise don't break a thing in two
+_JOINED = 77  # weaker pixels still join, so that glare, shade and noise don't break a thing up
 _CORE = 0.7  # of a blob's peak. What is weaker is more likely a wall or the sky behind it.
 
 

@@ -14,7 +14,7 @@ _DARK = 0.08  # near black, color is mostly noise: saturation fades out below th
 _LIT_MEAN, _LIT_HIGHLIGHT = 125.0, 240.0  # a frame that falls short of both is dim
 _HIGHLIGHTS = 0.01  # the share of a frame that they average, so that a small lamp counts little
 _MOST_GAIN = 4.0
-# The strongest casts that are undone. Lamps and skies differ from blue to amber, but little in green.
+# The strongest casts that are undone. Lights range from blue to amber, but hardly to green.
 _WARMTH, _TINT = 0.18, 0.06
 _STRIDE = 5  # pixels between the samples that the light is judged from
 

@@ -20,7 +20,7 @@ def planes(image: np.ndarray, luma: np.ndarray, opponents: np.ndarray) -> None:
         top = max(top, weighted)
         lumas[i] = np.float32(weighted) * np.float32(1 / 255_000)
     valid = np.float32(0.1 * top / 255_000)  # a darker pixel shows no color
-    stretch = np.float32(1 / max(brightest - darkest, 1))
+    stretch = np.float32(1 / max(int(brightest) - int(darkest), 1))
     zero, half, two = np.float32(0), np.float32(0.5), np.float32(2)
     for i in range(len(lumas)):
         b, g = np.float32(values[3 * i]), np.float32(values[3 * i + 1])
@@ -33,7 +33,7 @@ def planes(image: np.ndarray, luma: np.ndarray, opponents: np.ndarray) -> None:
 
 @compiled
 def rectify(responses: np.ndarray, maps: np.ndarray) -> None:
-    """Fill two maps from each response, with |real| and |imaginary|, ignoring the bank's margins."""
+    """Fill two maps from each response, with |real| and |imaginary|, less the bank's margins."""
     parts = responses.view(np.float32)
     for response in range(len(parts)):
         for y in range(maps.shape[1]):
@@ -69,6 +69,6 @@ def promotion(unit: np.ndarray) -> float:
                 for x in range(left, left + span):
                     peak = max(peak, unit[y, x])
             if 0.3 < peak < 1 - _ROUNDING:
-                total += peak
+                total += float(peak)
                 count += 1
     return (1 - total / max(count, 1)) ** 2

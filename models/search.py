@@ -33,7 +33,7 @@ def matches(
     """
     height, width = maps[0].shape
     candidates = [
-        (_score(*blob[2:], height * width), blob[:6], index)
+        (_score(height * width, *blob[2:]), blob[:6], index)
         for index, match in enumerate(maps)
         for blob in blobs(match).tolist()
     ]
@@ -55,6 +55,7 @@ def matches(
 
 
 def _score(
+    frame: int,
     left: float,
     top: float,
     right: float,
@@ -62,7 +63,6 @@ def _score(
     area: float,
     mean: float,
     edge: float,
-    frame: int,
 ) -> float:
     """From 0.5 to 1: highest for a thing that is true in color, large, solid and whole."""
     purity = max(2 * mean - 1, 0.0)

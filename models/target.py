@@ -32,8 +32,8 @@ class Target:
     @classmethod
     def learn(
         cls,
-        images: np.ndarray | Sequence[np.ndarray],
-        masks: np.ndarray | Sequence[np.ndarray] | None = None,
+        images: np.ndarray | Iterable[np.ndarray],
+        masks: np.ndarray | Iterable[np.ndarray] | None = None,
         *,
         boxes: Sequence | None = None,
         points: Sequence | None = None,

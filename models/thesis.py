@@ -75,8 +75,8 @@ class ThesisModel:
             "orientation": self._orientation(contrasts),
         }
         maps = {name: cells(channel) for name, channel in channels.items()}
-        total = sum(promotion(channel) * maps[name] for name, channel in channels.items())
-        maps["bottom_up"] = self._inhibit(to_unit(total))
+        weighted = [promotion(channel) * maps[name] for name, channel in channels.items()]
+        maps["bottom_up"] = self._inhibit(to_unit(np.sum(weighted, axis=0)))
         maps |= _opponent_maps(opponents)
         if not targets:
             return Percept(maps)

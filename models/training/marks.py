@@ -1,5 +1,7 @@
 """Turning what a user marks, a mask, a box or a point, into the pixels of the thing."""
 
+from collections.abc import Iterable
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import cv2
@@ -9,7 +11,7 @@ from foveate.kernels.colors import features
 from foveate.kernels.pictures import as_bgr, resize
 
 _LONG_SIDE = 384  # finer than either model looks
-_BINS = 12  # along each axis of color, where a box is compared with its surroundings
+_BINS = 12  # along each axis of color
 
 
 class Example(NamedTuple):
@@ -24,14 +26,13 @@ def examples(images: Any, masks: Any, boxes: Any, points: Any) -> list[Example]:
     if len(given) != 1:
         raise ValueError("mark the thing to learn in one way: with masks, boxes or points")
     ((marks, to_mask),) = given
-    images = _several(images)
-    marks = _several(marks) if marks is masks else [marks] if np.ndim(marks) < 2 else list(marks)
-    if len(marks) != len(images) or not images:
-        raise ValueError(
-            f"got {len(images)} picture(s) and {len(marks)} mark(s): give one mark for each picture"
-        )
-    found = []
-    for image, mark in zip(map(as_bgr, images), marks, strict=True):
+    marks = _several(marks) if marks is masks else [marks] if np.ndim(marks) < 2 else marks
+    found = []  # a picture at a time, so that a folder of large ones need not fit in memory
+    for picture, mark in zip_longest(_several(images), marks, fillvalue=...):
+        if picture is ... or mark is ...:
+            lacking = "marks" if mark is ... else "pictures"
+            raise ValueError(f"there are too few {lacking}: give one mark for each picture")
+        image = as_bgr(picture)
         size = np.array(image.shape[1::-1])
         width, height = np.ceil(size * min(_LONG_SIDE / size.max(), 1)).astype(int).tolist()
         small = resize(image, (width, height))
@@ -41,12 +42,18 @@ def examples(images: Any, masks: Any, boxes: Any, points: Any) -> list[Example]:
     return found
 
 
-def _several(pictures: Any) -> list:
-    """A list, from one picture or from any number. Nobody stacks pictures 4 pixels wide."""
+def color_bins(bgr: np.ndarray) -> np.ndarray:
+    """The histogram bin of each color."""
+    levels = ((features(bgr) + 1) * _BINS / 2).astype(int).clip(0, _BINS - 1)
+    return levels @ [_BINS**2, _BINS, 1]
+
+
+def _several(pictures: Any) -> Iterable:
+    """One picture or any number, as any number. Nobody stacks pictures 4 pixels wide."""
     if isinstance(pictures, np.ndarray):
         stacked = pictures.ndim > 3 or (pictures.ndim == 3 and pictures.shape[2] > 4)
-        return list(pictures) if stacked else [pictures]
-    return list(pictures) if np.iterable(pictures) and not isinstance(pictures, str) else [pictures]
+        return pictures if stacked else [pictures]
+    return pictures if np.iterable(pictures) and not isinstance(pictures, str) else [pictures]
 
 
 def _from_mask(small: np.ndarray, mask: Any, size: np.ndarray) -> np.ndarray:
@@ -81,8 +88,7 @@ def _from_box(small: np.ndarray, box: Any, size: np.ndarray) -> np.ndarray:
         return covered
 
     inside = rectangle(0)
-    levels = ((features(small) + 1) * _BINS / 2).astype(int).clip(0, _BINS - 1)
-    bins = levels @ [_BINS**2, _BINS, 1]
+    bins = color_bins(small)
     within, around = (
         np.bincount(bins[part], minlength=_BINS**3) / max(part.sum(), 1)
         for part in (inside, rectangle(0.3) & ~inside)

@@ -38,6 +38,7 @@ _NAMES = {
 }
 _NEUTRALS = ("black", "white", "gray")
 _COLORS, _SAMPLES = 50_000, 7000  # candidates, and how many of them a net is fitted to
+_GLARE, _WASHED = 80, 0.4  # red under so much white is no match, but joins those beside it
 _SHADE_COST = 0.12  # of the match, at the deepest shade: the plainer example ranks first
 
 
@@ -50,8 +51,8 @@ def named_nets(survey: Path) -> Iterator[tuple[str, bytes]]:
     rows = features(colors)
     saturation = np.hypot(rows[:, 1], rows[:, 2])
 
-    def share(name: str, gain: float) -> np.ndarray:
-        """How much of the answers is this name, for each color made brighter by `gain`."""
+    def share(name: str, gain: float = 1, glare: float = 0) -> np.ndarray:
+        """How much of the answers is this name, for each color brightened or rid of glare."""
         word, kinds = name.replace("gray", "grey"), _NAMES[name].kinds.split()
         votes = counts[:, [word in term or term in kinds for term in terms]].sum(axis=1)
         # On a screen the faintest tint gets a hue's name, so a neutral goes by its lightness.
@@ -59,11 +60,11 @@ def named_nets(survey: Path) -> Iterator[tuple[str, bytes]]:
             colors.mean(axis=1, keepdims=True).repeat(3, axis=1) if name in _NEUTRALS else colors
         )
         brighter = asked * np.minimum(gain, 255 / asked.max(axis=1, keepdims=True))
-        near = nearest.query(_lab(brighter), 4, return_distance=False)
+        near = nearest.query(_lab((brighter - glare).clip(0)), 4, return_distance=False)
         return votes[near].sum(axis=1) / counts.sum(axis=1)[near].sum(axis=1)
 
     # What nearly everybody calls brown is brown, and not orange or red in the shade.
-    may_be_shade = np.interp(share("brown", 1), [0.55, 0.8], [1, 0])
+    may_be_shade = np.interp(share("brown"), [0.55, 0.8], [1, 0])
     for name, rule in _NAMES.items():
         knots = [rule.enough / 2, rule.enough, min(rule.enough + 0.35, 0.9)]
         plain, *shaded = (
@@ -72,6 +73,11 @@ def named_nets(survey: Path) -> Iterator[tuple[str, bytes]]:
             for depth in np.linspace(0, 1, 4)
         )
         named = np.maximum(plain, may_be_shade * np.max(shaded, axis=0))
+        if name == "red":  # the one name that glare changes, as on the roof of a car
+            washed = np.interp(colors.min(axis=1), [0.6 * _GLARE, _GLARE], [0, _WASHED])
+            named = np.maximum(
+                named, washed * np.interp(share(name, glare=_GLARE), knots[:2], [0, 1])
+            )
         bare, perfect = rule.saturation
         beyond = (saturation - bare) / (perfect - bare)
         wanted = np.minimum(named, np.interp(beyond, [-0.4, 0, 1], [0, 0.5, 1]))

@@ -45,7 +45,7 @@ def swatch_rows(name: str) -> tuple[np.ndarray, np.ndarray]:
     """Inputs and answers. The thesis's swatches are pure; these vary, as real paint does."""
     rng, model = np.random.default_rng(0), ThesisModel()
     colors = np.array(list(_BGR.values()))
-    answers = np.float32([(key == name) + _PARTLY * ({key, name} in _NEIGHBORS) for key in _BGR])
+    answers = np.array([(key == name) + _PARTLY * ({key, name} in _NEIGHBORS) for key in _BGR])
     rows, wanted = [], []
     for _ in range(_CHARTS):
         kinds = rng.integers(len(colors), size=(_ACROSS, _ACROSS))

@@ -9,12 +9,12 @@ import numpy as np
 from foveate.kernels.colors import features, relight
 from foveate.kernels.pictures import resize
 from foveate.kernels.thesis_maps import SIDE
-from foveate.models.training.marks import Example
+from foveate.models.training.marks import Example, color_bins
 from foveate.models.training.nets import export, fit
 
 # Rows of the thing, of its scene, and of every color, so that one never seen does not match.
-_THING, _SCENE, _UNSEEN = 1000, 1200, 1200
-_EXPOSURE, _BALANCE, _GLARE = 0.3, 0.06, 0.22  # standard deviations of the changes of light
+_THING, _SCENE, _UNSEEN = 1200, 1200, 1000
+_EXPOSURE, _BALANCE, _GLARE = 0.3, 0.06, 0.25  # standard deviations of the changes of light
 _DECAY = {"default": 0.05, "thesis": 3.0}  # twelve inputs, all much alike, invite overfitting
 
 Rows = tuple[np.ndarray, np.ndarray, np.ndarray]  # the net's inputs for those three
@@ -45,7 +45,11 @@ def teach(examples: Sequence[Example], name: str, model: str) -> bytes:
 
 def _color_rows(examples: Sequence[Example], rng: np.random.Generator) -> Rows:
     colors = [relight(image) for image, _ in examples]
-    thing, scene = _draw(colors, [mask for _, mask in examples], rng)
+    thing, scene = _draw(colors, [mask for _, mask in examples], rng, 30 * _SCENE)
+    if len(scene):  # rare colors count for more: a small rival teaches more than a wide wall
+        bins = color_bins(scene)
+        odds = 1 / np.sqrt(np.bincount(bins)[bins])
+        scene = rng.choice(scene, _SCENE, p=odds / odds.sum())
     unseen = rng.uniform(0, 255, (_UNSEEN, 3))
     return features(_varied(thing, rng)), features(_varied(scene, rng)), features(unseen)
 
@@ -61,7 +65,7 @@ def _opponent_rows(examples: Sequence[Example], rng: np.random.Generator) -> Row
     shares = [cells(mask.astype(np.float32)) for _, mask in examples]
     masks = [(share > share.max() / 2).astype(np.uint8) for share in shares]
     thing, scene = _draw(
-        [inputs(image).reshape(CELLS, CELLS, -1) for image, _ in examples], masks, rng
+        [inputs(image).reshape(CELLS, CELLS, -1) for image, _ in examples], masks, rng, _SCENE
     )
     chart = inputs(rng.uniform(0, 255, (16, 16, 3)).repeat(16, axis=0).repeat(16, axis=1))
 
@@ -74,7 +78,10 @@ def _opponent_rows(examples: Sequence[Example], rng: np.random.Generator) -> Row
 
 
 def _draw(
-    planes: Sequence[np.ndarray], masks: Sequence[np.ndarray], rng: np.random.Generator
+    planes: Sequence[np.ndarray],
+    masks: Sequence[np.ndarray],
+    rng: np.random.Generator,
+    outside: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Samples from inside the masks and outside, as many from each picture. Outlines mix both."""
     things, scenes = [], []
@@ -89,7 +96,7 @@ def _draw(
             [rng.choice(group, count // len(filled) + 1) for group in filled] or groups
         )
 
-    return sample(things, _THING), sample(scenes, _SCENE)
+    return sample(things, _THING), sample(scenes, outside)
 
 
 def _varied(colors: np.ndarray, rng: np.random.Generator) -> np.ndarray:

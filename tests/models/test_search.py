@@ -59,6 +59,15 @@ def test_where_red_meets_yellow_there_is_no_orange():
     assert foveate.analyze(image, target="orange").found is False
 
 
+def test_glare_does_not_break_a_red_thing_up_nor_make_one():
+    image = np.full((120, 160, 3), 130, np.uint8)
+    image[40:80, 40:120] = (115, 100, 230)
+    assert not search(image, as_targets("red", "default"))[1]
+    image[40:80, 40:55] = image[40:80, 105:120] = (40, 30, 180)
+    (car,) = search(image, as_targets("red", "default"))[1]
+    assert (car.left, car.right) == pytest.approx((0.25, 0.75), abs=0.01)
+
+
 @pytest.mark.parametrize("wall", [(245, 245, 245), (15, 15, 15)])
 def test_a_gray_thing_is_not_taken_for_the_shade_of_its_wall(wall):
     for seed in range(5):

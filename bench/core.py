@@ -1,0 +1,45 @@
+"""`update` and `analyze`, at many sizes, beside OpenCV's two saliency models."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+import foveate
+from bench.timing import Row, against, frames, in_sr, seconds, updating
+
+SIZES = ((320, 240), (640, 480), (1001, 563), (720, 1280), (1920, 1080), (3840, 2160))
+
+
+def rows(footage: Path) -> Iterator[Row]:
+    for size in SIZES:
+        images = frames(footage, size, 300 if size[1] <= 1080 else 60)
+        label = "{}×{}".format(*size)
+        yield in_sr(f"`update` with a target, {label}", updating(target="red"), images)
+        if size in ((640, 480), (1920, 1080)):
+            yield in_sr(f"`update`, {label}", updating(), images)
+            yield in_sr(f"`analyze`, {label}", foveate.analyze, images)
+
+    images = frames(footage, (640, 480), 300)[::3]
+    fine_grained = cv2.saliency.StaticSaliencyFineGrained_create().computeSaliency
+    yield in_sr("peer: OpenCV's fine-grained saliency, 640×480", fine_grained, images[:20], 1)
+
+    # Five times as many sizes as pictures in a round, so that no size is met twice.
+    random = np.random.default_rng(0)
+
+    def resized(image: np.ndarray) -> np.ndarray:
+        stretch = 2 ** random.uniform(-0.6, 0.6)
+        return cv2.resize(
+            image, (round(554 * stretch) + int(random.integers(9)), round(554 / stretch))
+        )
+
+    rounds = iter([[resized(image) for image in images] for _ in range(5)])
+    row = against(
+        "`analyze`, pictures that all differ in size",
+        lambda _: seconds(foveate.analyze, next(rounds)),
+        lambda _: seconds(foveate.analyze, images),
+        "× one size",
+        [None],
+    )
+    yield row._replace(p99=None, note="equal areas")
