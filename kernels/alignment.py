@@ -105,7 +105,7 @@ def _linearize(
 
 @compiled
 def _discount_outliers(terms: np.ndarray, first: int) -> None:
-    """Geman-McClure weights, scaled by the typical misfit where the slope is steep enough to tell."""
+    """Geman-McClure weights, scaled by the typical misfit where slopes are steep enough."""
     misfit, weights = terms[WARP], terms[WARP + 1]
     total, votes = f32(0), f32(0)
     for k in range(len(misfit)):

@@ -14,7 +14,7 @@ from numba.core.runtime import rtsys
 Function = TypeVar("Function", bound=Callable)
 
 # Reordered sums and fused multiplies let loops vectorize; NaN and infinity keep their meaning.
-_OPTIONS = {
+_OPTIONS: dict[str, Any] = {
     "nogil": True,
     "no_cfunc_wrapper": True,  # nothing calls these from C, and each wrapper takes time to compile
     "error_model": "numpy",
@@ -24,7 +24,7 @@ _OPTIONS = {
 
 def compiled(function: Function) -> Function:
     """Compile on first call, without the GIL, and keep the machine code for later runs."""
-    dispatcher = numba.njit(function, **_OPTIONS)
+    dispatcher: Any = numba.njit(function, **_OPTIONS)
     with contextlib.suppress(RuntimeError):  # neither the package nor the user's cache is writable
         dispatcher._cache = _Cache(function)
     return cast(Function, dispatcher)

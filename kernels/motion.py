@@ -100,7 +100,7 @@ def unexplained(
     typical = f32(0)
     for i in range(len(a)):
         typical += np.sqrt(abs(a[i] - b[i]))
-    floor = f32(noise + 2.5 * min((typical / len(a)) ** 2, 0.01))
+    floor = f32(noise + 2.5 * min(float(typical / len(a)) ** 2, 0.01))
     travel = violence(warp) * max(now.shape) / 2
     slip = f32(0.08 + min(travel, aliasing) + 0.02 * travel)
     gain, offset = f32(warp[8]), f32(warp[9])  # clipped highlights don't follow the exposure

@@ -67,6 +67,7 @@ class Attention:
         self._stream: tuple[tuple, Model] | None = None  # what it was made for, and the model
         self._time = -math.inf
         self._mask: IgnoreMask | None = None
+        self._memory: Memory | LiveMemory | None = None
         vars(self)["target"] = ()  # setting the model looks the targets up again
         self.model, self.target, self.memory, self.foci = model, target, memory, foci
         self.weight, self.dwell, self.inhibition = weight, dwell, inhibition
@@ -87,7 +88,7 @@ class Attention:
             elif name == "target":
                 value = _targets(value, self.model)
             elif name == "memory":
-                value = _memory(value)
+                value = self._memory = _memory(value)
             elif name == "ignore":
                 self._mask = None if value is None else IgnoreMask(value)
             elif name != "camera":
@@ -99,7 +100,7 @@ class Attention:
     def input_size(self, size_wh: tuple[int, int]) -> tuple[int, int]:
         """The size to which a frame may be reduced with nothing lost to `update`."""
         width, height = _still_model(*self._recipe()).input_size(size_wh)
-        if (memory := self.memory) is not None:
+        if (memory := self._memory) is not None:
             return max((width, height), memory.input_size(size_wh), key=math.prod)
         return width, height
 
@@ -177,7 +178,7 @@ class Attention:
             return mask.painted_over(resize(image, size)) if mask else resize(image, size)
 
         percept = model.perceive(at(model.input_size(size_wh)), time, self.target)
-        if (memory := self.memory) is not None:
+        if (memory := self._memory) is not None:
             percept.maps["novelty"] = memory.novelty(at(memory.input_size(size_wh)), time)
         if mask:
             percept.matches = [match for match in percept.matches if not mask.covers(*match[:2])]
@@ -278,8 +279,7 @@ def _memory(memory: Any) -> "Memory | LiveMemory | None":
 def _number(
     name: str, value: Any, least: float = 0, most: float = math.inf, kind: type = float
 ) -> Any:
-    wanted = numbers.Integral if kind is int else numbers.Real
-    if not isinstance(value, kind | wanted):
+    if not issubclass(type(value), (kind, numbers.Integral if kind is int else numbers.Real)):
         raise TypeError(f"{name} must be a {'whole ' * (kind is int)}number, not {value!r}")
     if not (least <= value <= most and math.isfinite(value)):
         bounds = (

@@ -95,7 +95,8 @@ def channels(image: np.ndarray, *, still: bool = True) -> Channels:
         bank(center)
 
     differences = np.empty((7, *grid), f32)
-    _center_surround(centers, *(bank.uncropped[0] for bank in surrounds), differences)
+    gray, chroma, slant = (bank.uncropped[0] for bank in surrounds)
+    _center_surround(centers, gray, chroma, slant, differences)
     features, maps = np.zeros((FEATURES, *grid), f32), np.empty((len(MAPS), *grid), f32)
     contrast = np.empty(grid, f32)
     _fine_structure(half[0], features[3:7])

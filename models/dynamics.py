@@ -39,6 +39,11 @@ class Change(NamedTuple):
 class Dynamics:
     """Follows one stream of frames of one size, whose times never go back."""
 
+    _began: float
+    _rate: np.ndarray  # the camera's warp per second
+    _misfit: float  # how well the last warp fitted
+    _recent: np.ndarray  # motion, flicker and habituation
+
     def __init__(self) -> None:
         self._past: deque[_Past] = deque(maxlen=64)
 
@@ -93,8 +98,8 @@ class Dynamics:
         self._began = time
         self._past.clear()
         self._past.append(_Past(time, now.luma, now.chroma, 0j))
-        self._rate, self._misfit = np.zeros(motion.WARP), 0.0  # the warp per second
-        self._recent = np.zeros((3, *now.contrast.shape), f32)  # motion, flicker and habituation
+        self._rate, self._misfit = np.zeros(motion.WARP), 0.0
+        self._recent = np.zeros((3, *now.contrast.shape), f32)
         return np.zeros((2, *now.contrast.shape), f32)
 
 

@@ -36,9 +36,11 @@ def fuse(
 
     peaks = regions(saliency, _FAINTEST, most).tolist()
     if not (matches and pursue and weight):
-        return saliency, [Region(*row, _match_at(percept, *row[:2])) for row in peaks]
+        return saliency, [Region._make([*row, _match_at(percept, *row[:2])]) for row in peaks]
     rivals = [
-        Region(*row[:6], (1 - weight) * row[6]) for row in peaks if not _match_at(percept, *row[:2])
+        Region._make([*row[:6], (1 - weight) * row[6], None])
+        for row in peaks
+        if not _match_at(percept, *row[:2])
     ]
     for match in matches:
         score = weight * match.score + (1 - weight) * value_at(saliency, match.x, match.y)

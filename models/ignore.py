@@ -11,7 +11,7 @@ class IgnoreMask:
         mask = np.asarray(mask)
         if mask.ndim not in (2, 3) or not mask.size or mask.dtype.kind not in "buif":
             raise ValueError("ignore must be a 2-D array that is nonzero where nothing may win")
-        self.mask = mask != 0 if mask.ndim == 2 else mask[..., :3].any(axis=2)
+        self.mask = np.asarray(mask != 0 if mask.ndim == 2 else mask[..., :3].any(axis=2))
         self._keeps: dict[tuple[int, ...], np.ndarray] = {}
         self._fills: dict[tuple[int, ...], np.ndarray] = {}
 
@@ -43,5 +43,7 @@ class IgnoreMask:
                 ignored, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
             )
             free = np.flatnonzero(ignored == 0)  # in the order of their labels, from 1
-            self._fills[shape] = free[nearest - 1] if free.size else np.zeros(shape, int)
+            self._fills[shape] = (
+                free[nearest.astype(int) - 1] if free.size else np.zeros(shape, int)
+            )
         return image.reshape(-1, 3).take(self._fills[shape], axis=0)

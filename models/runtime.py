@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TypeAlias
 
 # It reports usage by default, and reads this switch when it is first imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -10,7 +11,7 @@ import onnxruntime
 
 WEIGHTS = Path(__file__).parent / "weights"
 
-Session = onnxruntime.InferenceSession
+Session: TypeAlias = onnxruntime.InferenceSession
 
 
 def open_session(model: bytes) -> Session:

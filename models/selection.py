@@ -46,7 +46,7 @@ class Track:
             new + _SLACK if was > new + _SLACK else new - _SLACK if was < new - _SLACK else was
             for was, new in zip(old[:6], region[:6], strict=True)
         ]
-        self.region = Region(*steadied, region.score, region.target)
+        self.region = Region._make([*steadied, *region[6:]])
 
 
 class Selector:
@@ -102,13 +102,13 @@ class Selector:
         ):
             held = None
         rival = next((i for i in worthy if i != held), None)
-        winner = rival if held is None else held
+        winner = worthy[0] if held is None else held
         if held is not None and rival is not None:
             rested = time - self._since >= dwell - elapsed / 2  # the frame nearest to its end
             if rested and (inhibition or priority[rival] > _CHALLENGE * regions[held].score):
                 winner = rival
-        if percept.onset and not pursuing:
-            winner = min(ranked, key=lambda i: math.dist(regions[i][:2], percept.onset))
+        if (onset := percept.onset) and not pursuing:
+            winner = min(ranked, key=lambda i: math.dist(regions[i][:2], onset))
 
         order = list(dict.fromkeys([winner, *worthy, *ranked]))[:count]
         foci = [found.get(i) or self._new_track(regions[i], time) for i in order]

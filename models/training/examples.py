@@ -36,7 +36,7 @@ class View:
             aspect = width / height if random.random() < 0.6 else random.choice(_ASPECTS[:-1])
             w = round(min(width, height * aspect) * min(random.uniform(0.68, 1.1), 1))
             h = min(round(w / aspect), height)
-            left, top = random.integers(width - w + 1), random.integers(height - h + 1)
+            left, top = int(random.integers(width - w + 1)), int(random.integers(height - h + 1))
             self._crop, self._mirror = (left, top, w, h), random.random() < 0.5
             gains, gamma = (
                 random.normal(1, 0.04, 3) * random.uniform(0.75, 1.15),
@@ -83,7 +83,7 @@ def photos(
 def clips(
     folder: Path, copies: int, random: np.random.Generator | None
 ) -> Iterator[tuple[str, Example]]:
-    """Five frames a second from views of each clip in a folder with `clips/` and `fixations.csv`."""
+    """Five frames a second from views of each clip in a folder of `clips/` and their gaze."""
     for name, rows in _gaze(folder, "clip", ("frame", "x", "y")).items():
         capture = cv2.VideoCapture(str(folder / "clips" / name))
         rate = capture.get(cv2.CAP_PROP_FPS)

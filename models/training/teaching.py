@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -17,7 +18,14 @@ _THING, _SCENE, _UNSEEN = 1200, 1200, 1000
 _EXPOSURE, _BALANCE, _GLARE = 0.3, 0.06, 0.25  # standard deviations of the changes of light
 _DECAY = {"default": 0.05, "thesis": 3.0}  # twelve inputs, all much alike, invite overfitting
 
-Rows = tuple[np.ndarray, np.ndarray, np.ndarray]  # the net's inputs for those three
+
+class Rows(NamedTuple):
+    """The net's inputs: three sets to fit it to, and the scene as it is, to check it on."""
+
+    thing: np.ndarray
+    rivals: np.ndarray
+    unseen: np.ndarray
+    scene: np.ndarray
 
 
 def teach(examples: Sequence[Example], name: str, model: str) -> bytes:
@@ -27,16 +35,15 @@ def teach(examples: Sequence[Example], name: str, model: str) -> bytes:
     if model not in _DECAY:
         raise ValueError(f"unknown model {model!r}: choose 'default' or 'thesis'")
     rng = np.random.default_rng(0)
-    thing, scene, unseen = (_color_rows if model == "default" else _opponent_rows)(examples, rng)
-    rows = np.vstack([thing, scene, unseen])
+    thing, *others, scene = (_color_rows if model == "default" else _opponent_rows)(examples, rng)
+    rows = np.vstack([thing, *others])
     net = fit(rows, np.arange(len(rows)) < len(thing), hidden=8, steps=150, decay=_DECAY[model])
-    matched = net.predict(rows) >= 0.5
-    if matched[: len(thing)].mean() < 0.5:
+    if np.mean(net.predict(thing) >= 0.5) < 0.5:
         raise ValueError(
             "the marked thing's colors do not set it apart from its scene: "
             "check the mark, or use a picture of it against another background"
         )
-    if (share := matched[len(thing) : len(thing) + len(scene)].sum() / _SCENE) > 0.2:
+    if len(scene) and (share := np.mean(net.predict(scene) >= 0.5)) > 0.2:
         logging.getLogger("foveate").warning(
             "%.0f%% of the rest of the scene matches too: check the mark", 100 * share
         )
@@ -46,12 +53,13 @@ def teach(examples: Sequence[Example], name: str, model: str) -> bytes:
 def _color_rows(examples: Sequence[Example], rng: np.random.Generator) -> Rows:
     colors = [relight(image) for image, _ in examples]
     thing, scene = _draw(colors, [mask for _, mask in examples], rng, 30 * _SCENE)
+    rivals = scene
     if len(scene):  # rare colors count for more: a small rival teaches more than a wide wall
         bins = color_bins(scene)
         odds = 1 / np.sqrt(np.bincount(bins)[bins])
-        scene = rng.choice(scene, _SCENE, p=odds / odds.sum())
+        rivals = rng.choice(scene, _SCENE, p=odds / odds.sum())
     unseen = rng.uniform(0, 255, (_UNSEEN, 3))
-    return features(_varied(thing, rng)), features(_varied(scene, rng)), features(unseen)
+    return Rows(*map(features, (_varied(thing, rng), _varied(rivals, rng), unseen, scene)))
 
 
 def _opponent_rows(examples: Sequence[Example], rng: np.random.Generator) -> Rows:
@@ -74,7 +82,7 @@ def _opponent_rows(examples: Sequence[Example], rng: np.random.Generator) -> Row
         axes = rng.lognormal(0, 3 * _BALANCE, (len(rows), 2)).repeat(6, axis=1)
         return rows * axes * rng.lognormal(0, _EXPOSURE, (len(rows), 1))
 
-    return varied(thing), varied(scene), rng.choice(chart, _UNSEEN)
+    return Rows(varied(thing), varied(scene), rng.choice(chart, _UNSEEN), scene)
 
 
 def _draw(

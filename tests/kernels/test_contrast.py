@@ -46,7 +46,7 @@ def test_regions_recover_planted_peaks_and_their_shapes(x0, y0):
     first, second = regions((tall + faint).astype(np.float32), 0.01, 5)[:, :6] * ((40, 30) * 3)
     reach = np.sqrt(-2 * np.log(0.4)) * np.array([1.5, 3])
     np.testing.assert_allclose(first[:2], (x0, y0), atol=0.1)
-    np.testing.assert_allclose(first[2:], [*((x0, y0) - reach), *((x0, y0) + reach)], atol=0.3)
+    np.testing.assert_allclose(first[2:], np.tile((x0, y0), 2) + np.r_[-reach, reach], atol=0.3)
     np.testing.assert_allclose(second[:2], (30.5, 10.5), atol=0.01)
 
 

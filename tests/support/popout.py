@@ -129,7 +129,7 @@ def finds_the_odd_one(kind, seed, **options):
 
 
 def five_objects(seed):
-    """A function from a time to a picture of five wandering things under a pan, and their places."""
+    """A function from a time to five wandering things under a pan: a picture and their places."""
     random = np.random.default_rng([seed, 104729])
     world = texture(seed, (1400, 1200), random.uniform(70, 170))
     pan = np.exp(2j * np.pi * random.random()) * random.uniform(30, 70)
