@@ -67,6 +67,7 @@ class VideoFile(Source):
         self._kind = container.format.name.split(",")[0]
         self._reading = threading.Lock()  # to close the container during a read would crash
         self._closed = self._keep_sound = False
+        self._top = math.inf  # when the first frame is decoded: with B-frames, before it is shown
         try:
             self.span = Span(start, end)
             self._track = video_track(container, name)
@@ -131,8 +132,9 @@ class VideoFile(Source):
         target = self._origin + min(self.span.start, self._stated_length() or math.inf)
         margin = _INTERLEAVE
         while True:
+            from_the_top = margin > target - self._origin
+            place = min(self._origin, self._top) - _INTERLEAVE if from_the_top else target - margin
             try:
-                place = max(target - margin, self._origin - _INTERLEAVE)
                 self._container.seek(int(place / self._track.time_base), stream=self._track)
             except av.FFmpegError:  # a pipe, or a server with no ranges: decode up to it instead
                 return None
@@ -140,7 +142,6 @@ class VideoFile(Source):
                 track.packets.clear()
             frames = self._decoded()
             first = next(frames, None)
-            from_the_top = margin > target - self._origin
             if first is not None and (from_the_top or (self._stamp(first) or 0) <= target):
                 return first, frames
             if from_the_top:
@@ -189,6 +190,7 @@ class VideoFile(Source):
                     end = seconds(stamp + (packet.duration or 0), packet.stream)
                     reached = max(reached, end or 0)
                 if packet.stream is self._track:
+                    self._top = min(self._top, seconds(packet.dts, self._track) or 0)
                     yield packet
                 elif packet.stream_index in self._sound:
                     self._sound[packet.stream_index].packets.append(packet)

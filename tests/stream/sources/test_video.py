@@ -199,6 +199,16 @@ def test_a_span_is_that_part_of_the_whole(long_clip, start, count):
     assert (source.damaged, source.ended_early) == (0, None)
 
 
+@pytest.mark.parametrize("kind", ["mp4", "mkv", "ts", "flv"])
+@pytest.mark.parametrize("rate", [0.5, 10])
+def test_a_span_before_the_second_key_frame_starts_on_time(tmp_path, kind, rate):
+    scene = f"-f lavfi -i testsrc2=s=64x48:r={rate}:d={80 / rate}"
+    path = make(tmp_path / f"lapse.{kind}", scene, H264, "-g 60")
+    for index in range(1, 60):
+        frames = read(path, start=index / rate, end=(index + 1) / rate)[1]
+        assert times(frames) == pytest.approx([index / rate])
+
+
 def test_a_span_is_reached_by_seeking(tmp_path, monkeypatch):
     from foveate.sources.tracks import Decoder
 
