@@ -12,12 +12,14 @@ import numpy as np
 
 from bench.timing import Row
 
-IMPORTS = [sys.executable, "-c", "import cv2, av, numba, numpy, onnxruntime, pyfftw; print()"]
+IMPORTS = "import cv2, av, numba, numpy, onnxruntime, pyfftw; print()"
+LEAN = "import sys; sys.modules['pyfftw.interfaces'] = sys; "  # as the program leaves them out
 
 
 def first_line(command: list[str], **environment: str) -> float:
     """Seconds until a command has printed a line."""
     environment = {**os.environ, "ORT_DISABLE_TELEMETRY": "1", **environment}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     start = time.perf_counter()
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment
@@ -30,12 +32,14 @@ def first_line(command: list[str], **environment: str) -> float:
 def rows(footage: Path) -> Iterator[Row]:
     foveate = [sys.executable, "-m", "foveate"]
     run = [*foveate, "run", str(footage), "--data", "-", "--end", "0.01"]
-    commands = (IMPORTS, run, [*foveate, "--help"])
-    imports, warm, helped = np.mean(
+    peers = ([sys.executable, "-c", script] for script in (IMPORTS, LEAN + IMPORTS))
+    commands = (*peers, run, [*foveate, "--help"])
+    imports, lean, warm, helped = np.mean(
         [[first_line(c) for c in commands] for _ in range(9)][1:], axis=0
     )
     unit = "× importing its libraries"
     yield Row("launch to first result, caches warm", warm / imports, unit, note=f"{warm:.2f} s")
+    yield Row("the same", warm / lean, f"{unit}, less pyFFTW's SciPy and Dask adapters")
     yield Row("`--help`", helped / imports, unit, note=f"{helped:.2f} s")
     with tempfile.TemporaryDirectory() as empty:
         cold = first_line(run, NUMBA_CACHE_DIR=empty, XDG_CACHE_HOME=empty)

@@ -30,17 +30,13 @@ class DirectPort(LiteralThesis):
 
 def rows(footage: Path) -> Iterator[Row]:
     images = frames(footage, (640, 480), 10)
-    what, update = (
-        "update, thesis model with a target, 640×480",
-        updating(model="thesis", target="red"),
-    )
-    yield in_sr(what, update, images)
-    row = against(what, update, DirectPort(), "× the cv2.filter2D port", images)
-    yield row._replace(note=f"{1 / row.mean:.1f} times as fast")
+    update = updating(model="thesis", target="red")
+    yield in_sr("`update`, thesis model with a target, 640×480", update, images * 6)
+    yield against("peer: the same through `cv2.filter2D`", DirectPort(), update, "× ours", images)
 
     def teach(image: np.ndarray) -> None:
         image = cv2.circle(image.copy(), (320, 240), 40, (150, 30, 170), -1)
         foveate.analyze(image, target=foveate.Target.learn(image, boxes=(280, 200, 80, 80)))
 
     taken = seconds(teach, images)[1:]  # the first loads the libraries
-    yield Row("teach from a box, to the first result, 640×480", taken.mean(), "s", taken.max())
+    yield Row("`teach` from a box, to the first result, 640×480", taken.mean(), "s", taken.max())

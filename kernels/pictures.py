@@ -57,13 +57,21 @@ def resize(image: np.ndarray, size_wh: tuple[int, int]) -> np.ndarray:
 @lru_cache(maxsize=64)
 def _shares(source: int, result: int) -> tuple[np.ndarray, np.ndarray]:
     """For each result pixel, its first source pixel, and the 256ths that it takes from there on."""
-    ratio = source / result
-    starts = np.arange(result) * ratio
     taps = source // result if source % result == 0 else min(source // result + 2, source)
-    first = np.minimum(starts.astype(np.uint32), source - taps)
-    covered = ((first - starts)[:, None] + np.arange(taps + 1)) * (256 / ratio)
-    edges = np.rint(covered.clip(0, 256)).astype(np.uint16)
-    return first, edges[:, 1:] - edges[:, :-1]
+    first, shares = np.empty(result, np.uint32), np.empty((result, taps), np.uint16)
+    _fill_shares(source, first, shares)
+    return first, shares
+
+
+@compiled
+def _fill_shares(source: int, first: np.ndarray, shares: np.ndarray) -> None:
+    result, taps = shares.shape
+    for i in range(result):
+        first[i], given = min(i * source // result, source - taps), 0
+        for tap in range(taps):
+            covered = (first[i] + tap + 1) * result - i * source  # where `source` is all of it
+            edge = min(max((256 * covered + source // 2) // source, 0), 256)
+            shares[i, tap], given = edge - given, edge
 
 
 @compiled

@@ -1,17 +1,16 @@
 """Frames in, foci out: the object that users hold."""
 
 import math
-import numbers
 import os
 import threading
-from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from foveate.kernels.pictures import as_bgr, resize
+from foveate.models import options
 from foveate.models.fusion import DEFAULT_WEIGHT, cause, fuse
 from foveate.models.gaze import GazeModel
 from foveate.models.ignore import IgnoreMask
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
     from foveate.models.camera import Camera
     from foveate.models.memory import LiveMemory, Memory
 
-MODELS = ("default", "thesis")
 _LONGEST_GAP = 1.5  # seconds between two frames, past which they are not one scene
 _SPARE_REGIONS = 9  # beyond the foci asked for: those that inhibition may turn to
 
@@ -79,22 +77,18 @@ class Attention:
             vars(self)[name] = value
             return
         with self._lock:
-            if name in _NUMBERS:
-                value = _NUMBERS[name](name, value)
-            elif name == "model":
-                if value not in MODELS:
-                    raise ValueError(f"unknown model {value!r}: choose 'default' or 'thesis'")
-                vars(self)["target"] = _targets(self.target, value)
+            if name in options.CHECKS:
+                value = options.CHECKS[name](name, value)
             elif name == "target":
-                value = _targets(value, self.model)
-            elif name == "memory":
-                value = self._memory = _memory(value)
+                value = options.targets(value, self.model)
             elif name == "ignore":
                 self._mask = None if value is None else IgnoreMask(value)
-            elif name != "camera":
+            else:
                 raise AttributeError(f"Attention has no option {name!r}")
-            elif value is not None and not hasattr(value, "aim"):
-                raise TypeError("camera must be a foveate.Camera, such as Camera.from_fov(70)")
+            if name == "model":
+                vars(self)["target"] = options.targets(self.target, value)
+            elif name == "memory":
+                self._memory = value
             vars(self)[name] = value
 
     def input_size(self, size_wh: tuple[int, int]) -> tuple[int, int]:
@@ -127,7 +121,7 @@ class Attention:
         """
         image = as_bgr(image)
         size_wh = size_wh or (image.shape[1], image.shape[0])
-        time = monotonic() if time is None else _number("time", time, -math.inf)
+        time = monotonic() if time is None else options.number("time", time, -math.inf)
         with self._lock:
             if still:
                 model = _still_model(*self._recipe())
@@ -219,9 +213,9 @@ class Attention:
         return self.model, self.center_bias, self.lateral_inhibition
 
 
-def analyze(image: np.ndarray, **options: Any) -> Result:
+def analyze(image: np.ndarray, **settings: Any) -> Result:
     """Attend to one still picture. It takes `Attention`'s options, and the foci are a scanpath."""
-    return Attention(**options).update(image, still=True)
+    return Attention(**settings).update(image, still=True)
 
 
 def _in_pixels(
@@ -256,46 +250,3 @@ class _StillModels(threading.local):
 
 
 _still_model = _StillModels()
-
-
-def _targets(spec: Any, model: str) -> tuple:
-    if spec is None or spec == ():
-        return ()
-    from foveate.models.target import as_targets
-
-    return as_targets(spec, model)
-
-
-def _memory(memory: Any) -> "Memory | LiveMemory | None":
-    if isinstance(memory, str | os.PathLike):
-        from foveate.models.memory import Memory
-
-        return Memory.load(memory)
-    if memory is not None and not hasattr(memory, "novelty"):
-        raise TypeError("memory must be a Memory, a LiveMemory or the path of a memory file")
-    return memory
-
-
-def _number(
-    name: str, value: Any, least: float = 0, most: float = math.inf, kind: type = float
-) -> Any:
-    if not issubclass(type(value), (kind, numbers.Integral if kind is int else numbers.Real)):
-        raise TypeError(f"{name} must be a {'whole ' * (kind is int)}number, not {value!r}")
-    if not (least <= value <= most and math.isfinite(value)):
-        bounds = (
-            f"from {least} to {most}"
-            if most < math.inf
-            else "in seconds" + ", 0 or more" * (not least)
-        )
-        raise ValueError(f"{name} must be a finite number {bounds}, not {value}")
-    return kind(value)
-
-
-_NUMBERS: dict[str, Callable[[str, Any], Any]] = {
-    "foci": partial(_number, least=1, most=100, kind=int),
-    "weight": partial(_number, most=1),
-    "dwell": _number,
-    "inhibition": _number,
-    "center_bias": partial(_number, most=1),
-    "lateral_inhibition": partial(_number, most=100, kind=int),
-}

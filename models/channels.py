@@ -19,7 +19,7 @@ from foveate.kernels.contrast import (
     smooth,
     whiten,
 )
-from foveate.kernels.filters import gabor, gaussian
+from foveate.kernels.filters import blurred, gabor, gaussian
 
 # Columns and rows of cells, about a thousand in all. The readout halves a grid twice, hence the
 # multiples of 4, and a short list keeps every plan cached whatever sizes the frames have.
@@ -32,8 +32,7 @@ _HALF = Band(  # the plane that motion is measured on, and the finest center-sur
 )
 _FINE = Band([gabor(16, sigma=1.8, wavelength=4, degrees=a) for a in _ANGLES], 2, 0.02)
 _BROAD = Band([gabor(16, sigma=3.2, wavelength=8, degrees=a) for a in _ANGLES], 4, 0.02)
-_NEAR, _FAR = gaussian(11, 1.5), gaussian(21, 4.0)  # the two surrounds, in cells
-_SURROUNDS, _FAR_SURROUND = Band([_NEAR, _FAR], 1, 0.001), Band([_FAR], 1, 0.001)
+_NEAR, _FAR = (11, 1.5), (21, 4.0)  # the size and σ of the two surrounds, in cells
 
 FEATURES = 24  # the readout's inputs; the last two are left for motion and flicker
 MAPS = ("intensity", "color", "orientation", "R+G-", "R-G+", "B+Y-", "B-Y+")
@@ -62,15 +61,8 @@ class _Banks(threading.local):
         self.for_shape = lru_cache(maxsize=None)(self._build)
 
     @staticmethod
-    def _build(height: int, width: int, measure: bool) -> tuple[FilterBank, ...]:
-        grid = height // CELL, width // CELL
-        return (
-            FilterBank((height, width), [_HALF, _FINE, _BROAD], measure=measure),
-            *(
-                FilterBank(grid, [band], measure=measure)
-                for band in (_SURROUNDS, _SURROUNDS, _FAR_SURROUND)
-            ),
-        )
+    def _build(height: int, width: int, measure: bool) -> FilterBank:
+        return FilterBank((height, width), [_HALF, _FINE, _BROAD], measure=measure)
 
 
 _banks = _Banks()
@@ -80,23 +72,23 @@ def channels(image: np.ndarray, *, still: bool = True) -> Channels:
     """Filter a BGR picture of a working size. Only a stream repays measuring its FFT plans."""
     height, width = image.shape[:2]
     grid = height // CELL, width // CELL
-    edges, *surrounds = _banks.for_shape(height, width, not still)
+    edges = _banks.for_shape(height, width, not still)
 
-    luma, cells = np.empty((height, width), f32), np.empty((3, *grid), f32)
+    # The centers are luma, the two chromas, all energy, and the orientation as a vector.
+    luma, centers = np.empty((height, width), f32), np.empty((6, *grid), f32)
+    cells = centers[:3]
     opponent_planes(image, luma, cells)
     half_luma = edges(luma)[0][0].real.copy()
     half, fine, broad = edges.uncropped
 
-    energy, centers = np.empty((8, *grid), f32), np.empty((3, *grid), np.complex64)
+    energy = np.empty((8, *grid), f32)
     quadrature_energy(fine, 2, energy[:4])
     quadrature_energy(broad, 4, energy[4:])
-    _pair_centers(cells, energy, centers)
-    for bank, center in zip(surrounds, centers, strict=True):
-        bank(center)
+    _pool_angles(_rows(energy), _rows(centers))
 
     differences = np.empty((7, *grid), f32)
-    gray, chroma, slant = (bank.uncropped[0] for bank in surrounds)
-    _center_surround(centers, gray, chroma, slant, differences)
+    near, far = blurred(cells, *_NEAR), blurred(centers, *_FAR)
+    _center_surround(_rows(centers), _rows(near), _rows(far), _rows(differences))
     features, maps = np.zeros((FEATURES, *grid), f32), np.empty((len(MAPS), *grid), f32)
     contrast = np.empty(grid, f32)
     _fine_structure(half[0], features[3:7])
@@ -112,40 +104,30 @@ def _rows(stack: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def _pair_centers(cells: np.ndarray, energy: np.ndarray, centers: np.ndarray) -> None:
-    """Two planes to a transform: luma and all energy, the two chromas, and the orientation.
-
-    Orientation is a vector at twice the angle, so that opposite ends of a bar agree.
-    """
-    for y in range(cells.shape[1]):
-        for x in range(cells.shape[2]):
-            e0, e45 = energy[0, y, x] + energy[4, y, x], energy[1, y, x] + energy[5, y, x]
-            e90, e135 = energy[2, y, x] + energy[6, y, x], energy[3, y, x] + energy[7, y, x]
-            centers[0, y, x] = complex(cells[0, y, x], e0 + e45 + e90 + e135)
-            centers[1, y, x] = complex(cells[1, y, x], cells[2, y, x])
-            centers[2, y, x] = complex(e0 - e90, e45 - e135)
+def _pool_angles(energy: np.ndarray, centers: np.ndarray) -> None:
+    """Orientation is a vector at twice the angle, so that opposite ends of a bar agree."""
+    for i in range(energy.shape[1]):
+        e0, e45 = energy[0, i] + energy[4, i], energy[1, i] + energy[5, i]
+        e90, e135 = energy[2, i] + energy[6, i], energy[3, i] + energy[7, i]
+        centers[3, i], centers[4, i], centers[5, i] = e0 + e45 + e90 + e135, e0 - e90, e45 - e135
 
 
 @compiled
 def _center_surround(
-    centers: np.ndarray, gray: np.ndarray, chroma: np.ndarray, slant: np.ndarray, out: np.ndarray
+    centers: np.ndarray, near: np.ndarray, far: np.ndarray, out: np.ndarray
 ) -> None:
     """Luma and both chromas less the near surround, the same for the far, and orientation contrast.
 
     The last is the orientation that is left once the surround's is allowed for, at this cell's
     own energy. So a bar among its like has none, however far apart they stand.
     """
-    for y in range(out.shape[1]):
-        for scale in range(2):
-            for x in range(out.shape[2]):
-                out[3 * scale, y, x] = centers[0, y, x].real - gray[scale, y, x].real
-                out[3 * scale + 1, y, x] = centers[1, y, x].real - chroma[scale, y, x].real
-                out[3 * scale + 2, y, x] = centers[1, y, x].imag - chroma[scale, y, x].imag
-        for x in range(out.shape[2]):
-            share = centers[0, y, x].imag / (abs(gray[1, y, x].imag) + f32(0.003))
-            cos = centers[2, y, x].real - share * slant[0, y, x].real
-            sin = centers[2, y, x].imag - share * slant[0, y, x].imag
-            out[6, y, x] = np.sqrt(cos * cos + sin * sin)
+    for k in range(3):
+        for i in range(out.shape[1]):
+            out[k, i], out[3 + k, i] = centers[k, i] - near[k, i], centers[k, i] - far[k, i]
+    for i in range(out.shape[1]):
+        share = centers[3, i] / (far[3, i] + f32(0.003))
+        cos, sin = centers[4, i] - share * far[4, i], centers[5, i] - share * far[5, i]
+        out[6, i] = np.sqrt(cos * cos + sin * sin)
 
 
 @compiled

@@ -34,7 +34,8 @@ def fuse(
     peak = saliency.max()
     saliency = saliency / peak if peak > 0 else saliency.copy()
 
-    peaks = regions(saliency, _FAINTEST, most).tolist()
+    things = saliency if percept.resting is None or not peak else saliency - percept.resting / peak
+    peaks = regions(things, _FAINTEST, most).tolist()
     if not (matches and pursue and weight):
         return saliency, [Region._make([*row, _match_at(percept, *row[:2])]) for row in peaks]
     rivals = [
@@ -43,7 +44,7 @@ def fuse(
         if not _match_at(percept, *row[:2])
     ]
     for match in matches:
-        score = weight * match.score + (1 - weight) * value_at(saliency, match.x, match.y)
+        score = weight * match.score + (1 - weight) * value_at(things, match.x, match.y)
         rivals.append(Region(*match[:6], score, match.target))
     rivals.sort(key=lambda region: -region.score)
     top_down = _like(saliency, maps["top_down"])
@@ -60,13 +61,18 @@ def cause(region: Region, maps: Mapping[str, np.ndarray], weight: float) -> str:
         _NOVELTY * value_at(maps["novelty"], x, y) ** 2 > value_at(maps["bottom_up"], x, y)
     ):
         return "novelty"
-    return max((value_at(maps[name], x, y), name) for name in _CHANNELS if name in maps)[1]
+    cell = _cell(maps["bottom_up"], x, y)  # the channels share its grid
+    return max([(maps[name].item(cell), name) for name in _CHANNELS if name in maps])[1]
 
 
 def value_at(values: np.ndarray, x: float, y: float) -> float:
     """A map's value at a place given in fractions of the frame."""
+    return values.item(_cell(values, x, y))
+
+
+def _cell(values: np.ndarray, x: float, y: float) -> int:
     rows, columns = values.shape
-    return values.item(min(int(y * rows), rows - 1), min(int(x * columns), columns - 1))
+    return min(int(y * rows), rows - 1) * columns + min(int(x * columns), columns - 1)
 
 
 def _match_at(percept: Percept, x: float, y: float) -> str | None:

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 READOUT = WEIGHTS / "readout.onnx"
 _FLAT = 0.01  # with no contrast above this, about three gray levels, nothing stands out
+# People who watch video often rest their eyes near the middle, whatever is there. These are the
+# odds of that, and its pull in units of the center bias: both cross-validated on training clips.
+_RESTING_ODDS, _RESTING_PULL = 0.6, 3.5
 
 
 class GazeModel:
@@ -44,7 +47,13 @@ class GazeModel:
         else:
             logits = _readout().run(None, {"features": seen.features[None]})[0][0, 0]
             logits += _center_prior(logits.shape, self._center_bias)
-            percept.maps["bottom_up"] = np.exp(logits - logits.max())
+            density = np.exp(logits - logits.max())
+            if time is not None and self._center_bias:
+                resting = _resting(density.shape) * (self._center_bias * density.sum())
+                density += resting
+                peak = density.max()
+                density, percept.resting = density / peak, resting / peak
+            percept.maps["bottom_up"] = density
         if targets:
             from foveate.models.search import search
 
@@ -64,3 +73,9 @@ def _center_prior(shape: tuple[int, int], strength: float) -> np.ndarray:
     y, x = ((np.arange(side) + 0.5) / side - 0.5 for side in shape)
     pull = float(fitted["pull_x"]) * x**2 + float(fitted["pull_y"]) * y[:, None] ** 2
     return (-strength * pull).astype(np.float32)
+
+
+@lru_cache(maxsize=64)
+def _resting(shape: tuple[int, int]) -> np.ndarray:
+    bell = np.exp(_center_prior(shape, _RESTING_PULL))
+    return _RESTING_ODDS * bell / bell.sum()

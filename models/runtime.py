@@ -9,6 +9,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime
 
+onnxruntime.disable_telemetry_events()  # for a host program that imported it first
+
 WEIGHTS = Path(__file__).parent / "weights"
 
 Session: TypeAlias = onnxruntime.InferenceSession

@@ -66,8 +66,8 @@ class Scene:
 def scene(kind: str, aspect: float, moving: bool, random: np.random.Generator) -> Scene:
     """A random array in which one item is odd in this way.
 
-    In "none", no item is. "few" and "swarm" hold a few unlike things, still and moving, that
-    deserve equal looks.
+    In "none", no item is. "few" and "swarm" hold a few unlike things, still and moving, that all
+    deserve a look, and the larger and bolder ones first.
     """
     size = complex(aspect**0.5, aspect**-0.5) * (640 * 480) ** 0.5
     level = random.choice(
@@ -166,16 +166,16 @@ def _unlike_items(
     size: complex, level: float, moving: bool, random: np.random.Generator
 ) -> list[Item]:
     count = random.integers(1, 8)
-    largest = 110 / count**0.5
-    return [
-        Item(
-            complex(random.uniform(0.05, 0.95) * size.real, random.uniform(0.05, 0.95) * size.imag),
-            _outline(random.random() < 0.2, random) * random.uniform(12, largest),
-            _color(level, random.random() < 0.7, random)[1],
-            _velocity(20, 200, random) if moving else 0j,
-        )
-        for _ in range(count)
-    ]
+    items = []
+    for radius in random.uniform(10, 110 / count**0.5, count):
+        x, y = random.uniform(0.05, 0.95, 2)
+        outline = _outline(random.random() < 0.2, random) * radius
+        color = _color(level, random.random() < 0.7, random)[1]
+        velocity = _velocity(20, 200, random) if moving else 0j
+        share = float(np.linalg.norm(color - level) * radius)
+        place = complex(x * size.real, y * size.imag)
+        items.append(Item(place, outline, color, velocity, share=share))
+    return items
 
 
 def _outline(elongated: bool, random: np.random.Generator) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Fitting a color net with scikit-learn, and exporting it as a target file."""
 
+import threading
 import warnings
 
 import numpy as np
@@ -10,6 +11,10 @@ from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
 
 from foveate.models.target_file import OPSET, pack
+
+_lock = (
+    threading.Lock()
+)  # two fits at once would restore each other's thread limits
 
 
 def fit(
@@ -35,7 +40,7 @@ def fit(
         random_state=0,
     )
     # Matrices this small take longer on several threads.
-    with warnings.catch_warnings(), threadpool_limits(1):
+    with _lock, warnings.catch_warnings(), threadpool_limits(1):
         warnings.simplefilter("ignore", ConvergenceWarning)  # it is meant to stop after `steps`
         net.fit((sharpness * rows).astype(np.float32), wanted.astype(np.float32))
     net.coefs_[0] *= sharpness

@@ -20,32 +20,38 @@ def _layer(
 
 
 class Readout(nn.Module):
-    """Widths are multiples of 8, the block in which ONNX Runtime vectorizes channels."""
+    """Widths are multiples of 16, the largest block in which ONNX Runtime vectorizes channels."""
 
-    def __init__(self, fine: int = 16, middle: int = 24, coarse: int = 24) -> None:
+    def __init__(self, narrow: int = 16, wide: int = 32) -> None:
         super().__init__()
-        self.fine = nn.Sequential(_layer(FEATURES, fine, 1), nn.ReLU())
         self.middle = nn.Sequential(
-            _layer(fine, middle, stride=2), nn.ReLU(), _layer(middle, middle), nn.ReLU()
+            *(_layer(FEATURES, narrow, 1), nn.ReLU()),
+            *(_layer(narrow, narrow, stride=2), nn.ReLU()),
+            *(_layer(narrow, narrow), nn.ReLU()),
         )
         self.coarse = nn.Sequential(
-            _layer(middle, coarse, stride=2), nn.ReLU(), _layer(coarse, coarse), nn.ReLU()
+            _layer(narrow, wide, stride=2), nn.ReLU(), _layer(wide, wide), nn.ReLU()
         )
-        self.whole = nn.Conv2d(coarse, coarse, 1)  # lets each place compare itself with the best
-        self.context = _layer(coarse, coarse, dilation=2)
-        self.to_middle, self.middle_skip = _layer(coarse, 16, 1), _layer(middle, 16, 1)
-        self.to_fine, self.fine_skip = _layer(16, 8), _layer(fine, 8, 1)
-        self.logits = nn.Sequential(nn.ReLU(), nn.Conv2d(8, 1, 3, padding=1, bias=False))
+        self.whole = nn.Conv2d(wide, wide, 1)  # lets each place compare itself with the best
+        self.context = _layer(wide, wide, dilation=2)
+        self.to_middle, self.skip = _layer(wide, narrow, 1), _layer(narrow, narrow, 1)
+        # Each place of the middle level gives its four cells. A level of cells would double the
+        # time, and predicted held-out gaze no better.
+        self.logits = nn.Sequential(
+            _layer(narrow, narrow),
+            nn.ReLU(),
+            nn.Conv2d(narrow, 4, 1, bias=False),
+            nn.PixelShuffle(2),
+        )
         self.pull = nn.Parameter(torch.tensor([0.6, 0.8]))  # the center bias, in tens
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
-        fine = self.fine(features)
-        middle = self.middle(fine)
+        middle = self.middle(features)
         coarse = self.coarse(middle)
-        whole = self.whole(coarse.amax((2, 3), keepdim=True))
+        whole = self.whole(functional.adaptive_max_pool2d(coarse, 1))
         coarse = functional.relu(self.context(coarse) + coarse + whole)
-        middle = functional.relu(self.middle_skip(middle) + _doubled(self.to_middle(coarse)))
-        return self.logits(self.fine_skip(fine) + _doubled(self.to_fine(middle)))
+        doubled = functional.interpolate(self.to_middle(coarse), scale_factor=2.0)
+        return self.logits(functional.relu(self.skip(middle) + doubled))
 
     def center_prior(self, views: torch.Tensor, rows: int, columns: int) -> torch.Tensor:
         """The log center bias over each view's cells."""
@@ -71,7 +77,3 @@ class Readout(nn.Module):
         pull_x, pull_y = (10 * self.pull).tolist()
         onnx.helper.set_model_props(model, {"pull_x": f"{pull_x:.3f}", "pull_y": f"{pull_y:.3f}"})
         return model.SerializeToString()
-
-
-def _doubled(maps: torch.Tensor) -> torch.Tensor:
-    return functional.interpolate(maps, scale_factor=2.0)

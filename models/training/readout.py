@@ -18,7 +18,7 @@ from foveate.models.training.examples import Example
 from foveate.models.training.network import Readout
 
 # Examples of each kind in a batch.
-MIX = {"photos": 20, "clips": 4, "arrays": 6, "moving arrays": 2}
+MIX = {"photos": 20, "clips": 4, "arrays": 7, "moving arrays": 2}
 Pools = dict[tuple[int, ...], dict[str, list[Example]]]  # by grid, then by kind
 
 
@@ -91,7 +91,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of gaze data")
     parser.add_argument("-o", "--output", type=Path, default=READOUT)
-    parser.add_argument("--steps", type=int, default=12000)
+    parser.add_argument("--steps", type=int, default=16000)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     torch.manual_seed(args.seed)

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from foveate.models.attention import MODELS, Attention
+from foveate.models.attention import Attention
 from foveate.models.memory import LiveMemory
+from foveate.models.options import MODELS
 from foveate.models.target import NAMES, THESIS_NAMES, Target
 from foveate.sources.source import Frame
 

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from foveate.kernels.contrast import opponent_planes, smooth, whiten
+from foveate.kernels.filters import blurred
 from foveate.kernels.regions import regions
 
 seeds = st.integers(0, 999).map(np.random.default_rng)
@@ -48,6 +49,14 @@ def test_regions_recover_planted_peaks_and_their_shapes(x0, y0):
     np.testing.assert_allclose(first[:2], (x0, y0), atol=0.1)
     np.testing.assert_allclose(first[2:], np.tile((x0, y0), 2) + np.r_[-reach, reach], atol=0.3)
     np.testing.assert_allclose(second[:2], (30.5, 10.5), atol=0.01)
+
+
+@given(seeds, st.integers(1, 40), st.integers(1, 40))
+def test_blurred_is_the_gaussian_blur(random, rows, columns):
+    maps = random.random((2, rows, columns), np.float32)
+    padded = np.pad(maps, [(0, 0), (10, 10), (10, 10)], mode="symmetric")
+    expected = [cv2.GaussianBlur(m, (21, 21), 4)[10:-10, 10:-10] for m in padded]
+    np.testing.assert_allclose(blurred(maps, 21, 4), expected, atol=1e-5)
 
 
 def test_a_rippled_plateau_is_one_region():

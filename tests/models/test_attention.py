@@ -145,6 +145,13 @@ def test_two_threads_get_what_each_gets_alone(model):
         assert list(pool.map(watch, (1, 2))) == [watch(1), watch(2)]
 
 
+def test_gaze_rests_near_the_middle_of_video_but_no_focus_does():
+    image = discs(((560, 400), 20, (240, 240, 240)))
+    biased, plain = (foveate.Attention(center_bias=bias).update(image, 0) for bias in (1, 0))
+    assert biased.saliency[14, 18] > 0.01 > plain.saliency[14, 18]
+    assert [near(focus, (560, 400)) for focus in biased.foci] == [True]
+
+
 def test_the_center_bias_can_be_turned_off():
     image = discs(
         *(((x, y), 14, (240, 240, 240)) for x in range(64, 640, 128) for y in (80, 240, 400))
