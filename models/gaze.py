@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 
 READOUT = WEIGHTS / "readout.onnx"
 _FLAT = 0.01  # with no contrast above this, about three gray levels, nothing stands out
-# People who watch video often rest their eyes near the middle, whatever is there. These are the
-# odds of that, and its pull in units of the center bias: both cross-validated on training clips.
-_RESTING_ODDS, _RESTING_PULL = 0.6, 3.5
+# Half of the time, people who watch video rest their eyes near the middle, with little regard for
+# what is there. This pull, in units of the center bias, is cross-validated on the training clips.
+_RESTING_PULL = 3.0
 
 
 class GazeModel:
@@ -49,7 +49,8 @@ class GazeModel:
             logits += _center_prior(logits.shape, self._center_bias)
             density = np.exp(logits - logits.max())
             if time is not None and self._center_bias:
-                resting = _resting(density.shape) * (self._center_bias * density.sum())
+                resting = np.sqrt(density) * _resting_bell(density.shape)
+                resting *= self._center_bias * density.sum() / resting.sum()
                 density += resting
                 peak = density.max()
                 density, percept.resting = density / peak, resting / peak
@@ -76,6 +77,5 @@ def _center_prior(shape: tuple[int, int], strength: float) -> np.ndarray:
 
 
 @lru_cache(maxsize=64)
-def _resting(shape: tuple[int, int]) -> np.ndarray:
-    bell = np.exp(_center_prior(shape, _RESTING_PULL))
-    return _RESTING_ODDS * bell / bell.sum()
+def _resting_bell(shape: tuple[int, int]) -> np.ndarray:
+    return np.exp(_center_prior(shape, _RESTING_PULL))

@@ -32,7 +32,7 @@ class Percept:
     shift: tuple[float, float] = (0.0, 0.0)  # how far the camera's motion has moved the scene
     cut: bool = False  # whether this frame starts another scene
     onset: tuple[float, float] | None = None  # where something has suddenly appeared
-    resting: np.ndarray | None = None  # the part of `bottom_up` that is owed to no thing in view
+    resting: np.ndarray | None = None  # the part of `bottom_up` that is idle gaze, and wins nothing
 
 
 class Model(Protocol):

@@ -67,7 +67,7 @@ def scene(kind: str, aspect: float, moving: bool, random: np.random.Generator) -
     """A random array in which one item is odd in this way.
 
     In "none", no item is. "few" and "swarm" hold a few unlike things, still and moving, that all
-    deserve a look, and the larger and bolder ones first.
+    deserve a look. Among still ones, the larger and bolder come first.
     """
     size = complex(aspect**0.5, aspect**-0.5) * (640 * 480) ** 0.5
     level = random.choice(
@@ -172,7 +172,7 @@ def _unlike_items(
         outline = _outline(random.random() < 0.2, random) * radius
         color = _color(level, random.random() < 0.7, random)[1]
         velocity = _velocity(20, 200, random) if moving else 0j
-        share = float(np.linalg.norm(color - level) * radius)
+        share = 1.0 if moving else float(np.linalg.norm(color - level) * radius) ** 0.5
         place = complex(x * size.real, y * size.imag)
         items.append(Item(place, outline, color, velocity, share=share))
     return items

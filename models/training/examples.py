@@ -16,6 +16,7 @@ from foveate.models.dynamics import Dynamics
 from foveate.models.training import arrays
 
 _ASPECTS = (4 / 3, 4 / 3, 4 / 3, 16 / 9, 16 / 9, 1.0, 3 / 4)
+_VIDEO_PULL = 2.25  # gaze keeps to the middle of video this much harder than to that of a photo
 
 
 class Example(NamedTuple):
@@ -100,8 +101,11 @@ def clips(
                 dynamics.see(seen, index / rate)
                 if count % 5 == 0:
                     near = rows[np.abs(rows[:, 0] - index) <= rate / 12, 1:]
+                    # Half are shown without motion, or so few clips are known by theirs.
+                    seen.features[-2:] *= count % 10 == 0
                     for example in view.example(seen.features, near):
-                        yield name, example
+                        place = np.multiply(example.view, _VIDEO_PULL**0.5)
+                        yield name, example._replace(view=tuple(place))
 
 
 def search_arrays(

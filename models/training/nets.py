@@ -12,9 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from foveate.models.target_file import OPSET, pack
 
-_lock = (
-    threading.Lock()
-)  # two fits at once would restore each other's thread limits
+_lock = threading.Lock()  # two fits at once would restore each other's thread limits
 
 
 def fit(

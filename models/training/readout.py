@@ -70,7 +70,7 @@ def loss(logits: torch.Tensor, gaze: torch.Tensor) -> torch.Tensor:
 def fit(net: Readout, pools: Pools, steps: int, random: np.random.Generator) -> None:
     net.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload, unused-ignore]
     groups = [
-        {"params": [p for p in net.parameters() if p.ndim > 1], "weight_decay": 0.08},
+        {"params": [p for p in net.parameters() if p.ndim > 1], "weight_decay": 0.15},
         {"params": [p for p in net.parameters() if p.ndim == 1], "weight_decay": 0.0},
     ]
     optimizer = torch.optim.AdamW(groups, fused=True)
@@ -91,7 +91,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of gaze data")
     parser.add_argument("-o", "--output", type=Path, default=READOUT)
-    parser.add_argument("--steps", type=int, default=16000)
+    parser.add_argument("--steps", type=int, default=10000)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     torch.manual_seed(args.seed)
