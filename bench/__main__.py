@@ -30,7 +30,8 @@ def standard_footage(clips: list[Path], path: Path) -> Path:
     """Ten seconds of 1080p H.264 at 30 frames and 8 Mb a second, in equal parts from the clips."""
     with av.open(str(path), "w") as output:
         stream = output.add_stream("libx264", 30, {"preset": "veryfast"})
-        stream.width, stream.height, stream.bit_rate = 1920, 1080, 8_000_000
+        codec = stream.codec_context
+        codec.width, codec.height, codec.bit_rate = 1920, 1080, 8_000_000
         count = itertools.count()
         for clip in clips:
             with av.open(str(clip)) as source:

@@ -58,7 +58,7 @@ def memory_rows(footage: Path, folder: Path) -> Iterator[Row]:
 
 def decode(footage: Path) -> None:
     with av.open(str(footage)) as container:
-        container.streams.video[0].thread_type = "AUTO"
+        container.streams.video[0].codec_context.thread_type = "AUTO"
         for _ in container.decode(video=0):
             pass
 
@@ -67,7 +67,7 @@ def transcode(footage: Path, out: Path) -> None:
     form = FORMATS[out.suffix]
     with av.open(str(footage)) as source, av.open(str(out), "w") as target:
         track = source.streams.video[0]
-        track.thread_type = "AUTO"
+        track.codec_context.thread_type = "AUTO"
         stream = form.add_video(target, (track.width, track.height), track.guessed_rate)
         for frame in source.decode(track):
             frame.pict_type = av.video.frame.PictureType.NONE  # the encoder is to choose

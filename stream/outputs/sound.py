@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 import av
+from av.filter import Graph
 
 from foveate.sources.timing import Soundtrack
 
@@ -32,11 +33,11 @@ class Sound:
         else:
             layout = {1: "mono", 6: "5.1"}.get(codec.channels, "stereo")
             self._stream = container.add_stream(encoder, _RATE, layout=layout)  # type: ignore
-            self._stream.bit_rate = 96_000 * min(codec.channels, 4)
+            self._stream.codec_context.bit_rate = 96_000 * min(codec.channels, 4)
         if track.stream.language:
             self._stream.metadata["language"] = track.stream.language
         self._last: int | None = None
-        self._graph: av.filter.Graph | None = None
+        self._graph: Graph | None = None
         self._kind: tuple[str, str, int] | None = None  # of the samples that the graph takes
 
     def write(self, until: float) -> None:
@@ -72,9 +73,10 @@ class Sound:
             self._graph.push(frame)
             self._encode()
 
-    def _resampler(self, frame: av.AudioFrame) -> av.filter.Graph:
+    def _resampler(self, frame: av.AudioFrame) -> Graph:
         """It pads or trims to follow the timestamps, so that a gap cannot shift what follows."""
-        graph, to = av.filter.Graph(), self._stream
+        graph, to = Graph(), self._stream.codec_context
+        assert to.format
         graph.link_nodes(
             graph.add_abuffer(
                 format=frame.format.name,

@@ -9,6 +9,7 @@ import cv2  # before av: the other way round, desktop OpenCV's windows hang
 # isort: split
 import av
 import numpy as np
+from av.filter import Graph
 
 from foveate.kernels.pictures import as_bgr, resize
 from foveate.kernels.yuv import to_i420
@@ -123,7 +124,7 @@ def _paletted(picture: np.ndarray) -> av.VideoFrame:
     """With 255 colors chosen for this frame, and a dither that holds still between frames."""
     frame = av.VideoFrame.from_numpy_buffer(picture, "bgr24")
     frame.pts, frame.time_base = 0, Fraction(1)
-    graph = av.filter.Graph()
+    graph = Graph()
     inlet = graph.add_buffer(
         width=frame.width, height=frame.height, format=frame.format, time_base=frame.time_base
     )

@@ -1,5 +1,6 @@
 """Decoded video frames as a player shows them, converted only at the sizes that are asked for."""
 
+import struct
 import threading
 from typing import NamedTuple
 
@@ -39,7 +40,7 @@ class Orientation(NamedTuple):
         matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
         if matrix is None:
             return cls()
-        a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist()  # x' = ax + cy, y' = bx + dy
+        a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))  # x' = ax + cy, y' = bx + dy
         return cls(True, c < 0, b < 0) if abs(b) > abs(a) else cls(False, a < 0, d < 0)
 
     def turn(self, size_wh: tuple[int, int]) -> tuple[int, int]:

@@ -13,7 +13,7 @@ from av.container import InputContainer
 
 from foveate.sources.live import STALL, LiveSource, interruptibly
 from foveate.sources.source import Frame, Source
-from foveate.sources.tracks import DECODER_OPTIONS, video_track
+from foveate.sources.tracks import DECODER_OPTIONS, open_container, video_track
 from foveate.sources.urls import normalize, redact
 from foveate.sources.video import VideoFile
 
@@ -72,7 +72,7 @@ class StreamSource(LiveSource[InputContainer]):
 
     def _decode(self, container: InputContainer) -> Iterator[list[Frame] | None]:
         video = video_track(container, self.name)
-        video.thread_type = "SLICE"  # each frame thread would hold a frame back
+        video.codec_context.thread_type = "SLICE"  # each frame thread would hold a frame back
         video.codec_context.options = dict(DECODER_OPTIONS)
         converter, pace = Converter(video), Pace(wait=self._paced)
         joined = False  # a stream that is joined between keyframes starts with useless packets
@@ -106,7 +106,7 @@ class Pace:
 
     def admit(self, packet: av.Packet) -> bool:
         """Whether there is time to decode this packet. With `wait`, it returns when that is due."""
-        if packet.dts is None or packet.time_base is None:
+        if packet.dts is None or not packet.time_base:
             return not self._skipping
         stamp = float(packet.dts * packet.time_base)
         gap = 0.0 if self._last is None else stamp - self._last
@@ -143,12 +143,7 @@ def _connect(url: str) -> InputContainer:
     try:
         # No read timeout: PyAV would take the GIL for each read, and starve behind a busy consumer.
         container = interruptibly(
-            lambda: av.open(
-                url,
-                options=_options(url) | DECODER_OPTIONS,
-                timeout=(ANSWER, None),
-                metadata_errors="replace",
-            )
+            lambda: open_container(url, _options(url), timeout=(ANSWER, None))
         )
     except av.FFmpegError as error:
         problem = _explain(error, url)

@@ -45,4 +45,4 @@ class Soundtrack:
 
 def seconds(ticks: int | None, stream: av.stream.Stream) -> float | None:
     base = stream.time_base
-    return None if ticks is None or base is None else ticks * base.numerator / base.denominator
+    return None if ticks is None or not base else ticks * base.numerator / base.denominator

@@ -5,8 +5,10 @@ import math
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import av
+from av.container import InputContainer
 from av.stream import Disposition
 
 from foveate.sources.limits import MAX_PIXELS, check_size
@@ -14,6 +16,16 @@ from foveate.sources.limits import MAX_PIXELS, check_size
 DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
 _STILL = Disposition.attached_pic | Disposition.still_image | Disposition.timed_thumbnails
 _MOST_THREADS = 8  # each holds frames of its own, and more would outrun the analysis
+# Python 3.10 has no PyAV past 17. Before 19, it refuses tags that are not UTF-8 unless told this.
+_STRICT = int(av.__version__.split(".")[0]) < 19
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if _STRICT else {}
+
+
+def open_container(address: str, options: dict[str, str], **more: Any) -> InputContainer:
+    """Open a file or URL for reading, within the limit on a frame's size."""
+    return av.open(address, "r", options=options | DECODER_OPTIONS, **more, **_ANY_TAGS)
+
+
 _LONGEST_GROUP = 1000  # packets kept since a key frame, so that memory is flat even with none
 
 
@@ -59,6 +71,7 @@ class Decoder:
     def _recover(self, group: Iterable[av.Packet], shown: float) -> Iterator[av.VideoFrame]:
         """Decode the last frames again on one thread: PyAV gives up a flush at its first error."""
         single = av.CodecContext.create(self._context.name, "r")
+        assert isinstance(single, av.VideoCodecContext)
         single.thread_count, single.options = 1, dict(DECODER_OPTIONS)
         for field in ("extradata", "width", "height", "color_range", "colorspace", "color_trc"):
             setattr(single, field, getattr(self._context, field))
@@ -69,9 +82,11 @@ class Decoder:
                 self.damaged = damaged  # it was counted the first time
             yield from (frame for frame in frames if _stamp(frame) > shown)
 
-    def _frames(self, context: av.CodecContext, packet: av.Packet | None) -> list[av.VideoFrame]:
+    def _frames(
+        self, context: av.VideoCodecContext, packet: av.Packet | None
+    ) -> list[av.VideoFrame]:
         try:
-            frames = context.decode(packet)  # type: ignore[attr-defined]
+            frames = context.decode(packet)
         except av.FFmpegError:
             self.damaged += 1
             return []

@@ -15,7 +15,7 @@ from foveate.sources.limits import LIMIT
 from foveate.sources.source import Frame, Source
 from foveate.sources.span import Span
 from foveate.sources.timing import Clock, Soundtrack, seconds
-from foveate.sources.tracks import DECODER_OPTIONS, Decoder, video_track
+from foveate.sources.tracks import Decoder, open_container, video_track
 
 _STATE_THEIR_LENGTH = {"asf", "avi", "flv", "matroska", "mxf"}  # others estimate it
 _SHORT_BY = 0.1  # seconds, besides two frames, that a whole file may fall short of that length
@@ -27,8 +27,7 @@ def open_video(path: Path, *, start: float | None = None, end: float | None = No
         raise ValueError(f"{path} is a HEIF picture, which is not supported: save it as JPEG")
     try:
         # The prefix keeps a colon from naming a protocol; the list keeps a playlist offline.
-        options = {"protocol_whitelist": "file", **DECODER_OPTIONS}
-        container = av.open(f"file:{path}", options=options, metadata_errors="replace")
+        container = open_container(f"file:{path}", {"protocol_whitelist": "file"})
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     except av.FFmpegError:
@@ -76,7 +75,7 @@ class VideoFile(Source):
             self._sound = {
                 track.index: Soundtrack(track)
                 for track in container.streams.audio
-                if track.codec_context and track.sample_rate and track.channels
+                if (codec := track.codec_context) and codec.sample_rate and codec.channels
             }
             self.rate = float(self._track.guessed_rate or 0) or None
             self._frames = self._first_frames()
@@ -186,7 +185,7 @@ class VideoFile(Source):
                     continue
                 torn = packet.is_corrupt
                 stamp = packet.dts if packet.pts is None else packet.pts
-                if stamp is not None:
+                if stamp is not None and packet.stream is not None:
                     end = seconds(stamp + (packet.duration or 0), packet.stream)
                     reached = max(reached, end or 0)
                 if packet.stream is self._track:

@@ -65,6 +65,13 @@ def test_frames_times_and_picture_are_ffmpegs(tmp_path, name):
     assert (source.damaged, source.ended_early) == (0, None)
 
 
+def test_tags_that_are_not_utf8_are_no_obstacle(tmp_path):
+    tags = "-metadata title=Caf# -metadata:s title=Caf# -write_crc32 0"
+    path = make(tmp_path / "tagged.mkv", CARD, H264, tags)
+    path.write_bytes(path.read_bytes().replace(b"Caf#", "Café".encode("latin-1")))
+    assert len(read(path)[1]) == 30
+
+
 @pytest.mark.parametrize(
     "matrix", [m for x in (1, -1) for y in (1, -1) for m in ((x, 0, 0, y), (0, x, y, 0))]
 )
