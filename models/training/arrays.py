@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-STILL_KINDS = ("hue", "gray", "brightness", "orientation", "size", "none", "few")
-MOVING_KINDS = ("motion", "flicker", "pan", "swarm", "none")
+# "none" twice, or an item in a corner passes for odd because it has fewer neighbors.
+STILL_KINDS = ("hue", "gray", "brightness", "orientation", "size", "none", "none", "few")
+MOVING_KINDS = ("motion", "flicker", "pan", "swarm", "none", "orientation")
 _SCALE = 0.5  # drawn at half size, which is still twice the working size
 _SUBPIXEL = 4  # fractional bits in OpenCV's coordinates
 
@@ -79,6 +80,8 @@ def scene(kind: str, aspect: float, moving: bool, random: np.random.Generator) -
         items = _unlike_items(size, level, kind == "swarm", random)
     else:
         items = _array(kind, size, level, pan, random)
+        if kind != "none" and random.random() < (0.7 if moving and kind in STILL_KINDS else 0.25):
+            items = _with_rival(items, size, level, moving, random)
     ground = _ground(size, level, random)
     return Scene(ground, items, pan, hollow=random.random() < 0.06)
 
@@ -86,7 +89,7 @@ def scene(kind: str, aspect: float, moving: bool, random: np.random.Generator) -
 def _array(
     kind: str, size: complex, level: float, pan: complex, random: np.random.Generator
 ) -> list[Item]:
-    pitch = random.uniform(62, 135)
+    pitch = random.uniform(62, 150)
     columns, rows = (max(round(side / pitch), 2) for side in (size.real, size.imag))
     margin, jitter = random.uniform(0.35, 0.9), random.uniform(0, 0.25) * pitch
     xs, ys = (
@@ -117,6 +120,19 @@ def _array(
         odd = _odd(kind, items[0], hue, level, pan, random)
         items[0] = replace(odd, share=4 * len(items))
     return items[::-1]
+
+
+def _with_rival(
+    items: list[Item], size: complex, level: float, moving: bool, random: np.random.Generator
+) -> list[Item]:
+    """Clear a space for a bold, unlike thing. The odd item must still get its look beside that."""
+    *plain, odd = items
+    rival = _unlike_items(size, level, moving, random)[0]
+    reach = np.abs(rival.outline).max() + np.abs(odd.outline).max() + abs(rival.velocity) / 4
+    if abs(odd.place - rival.place) < reach:
+        return items
+    clear = [item for item in plain if abs(item.place - rival.place) > reach]
+    return [*clear, odd, replace(rival, share=odd.share)]
 
 
 def _odd(

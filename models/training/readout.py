@@ -31,7 +31,7 @@ def gather(data: Path, random: np.random.Generator) -> Iterator[tuple[str, str, 
         *(("photos", examples.photos(folder, 40, random)) for folder in stills),
         *(("clips", examples.clips(folder, 10, random)) for folder in clips),
         ("arrays", examples.search_arrays(21000, False, random)),
-        ("moving arrays", examples.search_arrays(2500, True, random)),
+        ("moving arrays", examples.search_arrays(3000, True, random)),
     ]
     for kind, source in sources:
         for name, example in tqdm(source, kind, disable=None):

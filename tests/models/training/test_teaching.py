@@ -46,7 +46,7 @@ def test_masks_as_people_store_them_teach_the_same_target():
 
 
 def test_a_picture_with_an_empty_mask_teaches_what_it_is_not():
-    decoy, _ = scene([(20, 160, 115)] * 12, 1)
+    decoy, _ = scene([(20, 160, 130)] * 12, 1)
     assert foveate.analyze(decoy, target=Target.learn(IMAGE, MASK)).found
     wiser = Target.learn([IMAGE, decoy], [MASK, np.zeros_like(MASK)])
     peaks = [
