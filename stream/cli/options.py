@@ -52,7 +52,7 @@ def add_attention_options(parser: argparse.ArgumentParser) -> None:
         "--lateral-inhibition",
         type=int,
         metavar="N",
-        help="rounds of competition within each map of the thesis model (default: 0)",
+        help="rounds of competition within the thesis model's map (default: 0)",
     )
     camera = group.add_mutually_exclusive_group().add_argument
     camera(
