@@ -1,14 +1,13 @@
-"""The program. What only a process of foveate's own may do is done here, not in the library."""
+"""The program."""
 
 import sys
-from types import ModuleType
 
 from foveate import cli
+from foveate.startup import skip_unused_imports
 
 
 def main() -> int:
-    # pyFFTW's stand-ins for SciPy's and Dask's transforms import both: a third of the start-up.
-    sys.modules.setdefault("pyfftw.interfaces", ModuleType("pyfftw.interfaces"))
+    skip_unused_imports()
     return cli.main()
 
 

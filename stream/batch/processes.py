@@ -17,6 +17,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from foveate.batch.task import Outcome, Task, process
+from foveate.startup import skip_unused_imports
 from foveate.threads import POLL
 
 log = logging.getLogger("foveate")
@@ -102,6 +103,7 @@ class _Worker:
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not pass that on
     os.environ.update(dict.fromkeys(_ONE_THREAD, "1"))  # none of those libraries is loaded yet
+    skip_unused_imports()
     log.addHandler(logging.handlers.QueueHandler(SimpleNamespace(put_nowait=pipe.send)))
     log.setLevel(logging.INFO)
     threading.Thread(target=_end_with_parent, daemon=True).start()

@@ -23,24 +23,29 @@ RELEASE = 0.5  # seconds that a reader gets to let go: many frame times, but not
 
 
 class Newest(Generic[Item]):
-    """A mailbox for one item, between threads. A new item replaces one that was not yet taken."""
+    """A mailbox for one item, between threads. A new item replaces one that was not yet taken.
+
+    One that the reader was already waiting for counts as taken. Networks often deliver two frames
+    back to back, sooner than a thread wakes.
+    """
 
     def __init__(self) -> None:
         self.dropped = 0
         self._slot: list[Item] = []
-        self._closed = False
+        self._awaited = self._closed = False
         self._changed = threading.Condition()
 
     def put(self, item: Item) -> None:
         """Never waits. After `close` it does nothing."""
         with self._changed:
             if not self._closed:
-                self.dropped += len(self._slot)
-                self._slot = [item]
+                taken = self._slot[:1] if self._awaited else []
+                self.dropped += len(self._slot) - len(taken)
+                self._slot = [*taken, item]
                 self._changed.notify()
 
     def close(self) -> None:
-        """End iteration, after the item that is waiting, if there is one."""
+        """End iteration, after what is waiting."""
         with self._changed:
             self._closed = True
             self._changed.notify_all()
@@ -49,10 +54,12 @@ class Newest(Generic[Item]):
         while True:
             with self._changed:
                 while not self._slot and not self._closed:
+                    self._awaited = True
                     self._changed.wait(WAKE)
+                self._awaited = False
                 if not self._slot:
                     return
-                item = self._slot.pop()
+                item = self._slot.pop(0)
             yield item
 
 

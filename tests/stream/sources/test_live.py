@@ -17,6 +17,19 @@ def test_only_the_newest_item_is_kept():
     assert (list(mailbox), mailbox.dropped) == ([None], 2)
 
 
+def test_a_burst_does_not_cost_an_idle_reader_its_first_item():
+    mailbox, taken = Newest(), []
+    reader = threading.Thread(target=taken.extend, args=[mailbox])
+    reader.start()
+    wait_until(lambda: mailbox._awaited, "the reader to wait")
+    with mailbox._changed:  # the reader is slow to wake
+        for item in (1, 2, 3):
+            mailbox.put(item)
+    mailbox.close()
+    reader.join()
+    assert (taken, mailbox.dropped) == ([1, 3], 1)
+
+
 def test_every_item_is_taken_in_order_or_counted():
     mailbox = Newest()
 
