@@ -21,14 +21,14 @@ def rows(footage: Path, count: int = 200) -> Iterator[Row]:
             alone = _batch(clips, scratch, 1)
         together = _batch(clips, scratch, 2)
     yield Row(
-        f"batch, {count} one-second 640×360 clips, two workers",
+        f"`batch`, {count} one-second 640×360 clips, two workers",
         alone / together,
         "× as fast as one worker on one core",
         note=f"{together:.1f} s against {alone:.1f} s",
     )
     further = (alone - single) / (count - 1)
     yield Row(
-        "batch, each further clip",
+        "`batch`, each further clip",
         further / single,
         "× a batch of one, which pays start-up",
         note=f"{further * 1e3:.0f} ms against {single * 1e3:.0f} ms",

@@ -34,13 +34,13 @@ def rows(footage: Path) -> Iterator[Row]:
 
 def data_row(footage: Path, folder: Path, rounds: int = 5) -> Row:
     job = _job(footage, data=str(folder / "foci.jsonl"))
-    return _share("run --data, 1080p", job, lambda: decode(footage), "decoding alone", rounds)
+    return _share("`run --data`, 1080p", job, lambda: decode(footage), "decoding alone", rounds)
 
 
 def video_row(footage: Path, folder: Path, rounds: int = 2) -> Row:
     job, out = _job(footage, output=str(folder / "drawn.mp4")), folder / "plain.mp4"
     return _share(
-        "run -o, 1080p", job, lambda: transcode(footage, out), "a plain transcode", rounds
+        "`run -o`, 1080p", job, lambda: transcode(footage, out), "a plain transcode", rounds
     )
 
 
@@ -52,7 +52,7 @@ def memory_rows(footage: Path, folder: Path) -> Iterator[Row]:
         int(subprocess.run([*command, str(end)], capture_output=True, check=True).stdout) * 1024e-6
         for end in (0.1, SHORT, 10 * SHORT)
     )
-    yield Row("peak memory of run -o --data, 1080p", long, "MB", note=f"{10 * SHORT} s of video")
+    yield Row("peak memory of `run -o --data`, 1080p", long, "MB", note=f"{10 * SHORT} s of video")
     yield Row("the same", long / short, "× a tenth of that clip", note=f"{short:.0f} MB")
 
 

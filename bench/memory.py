@@ -16,7 +16,9 @@ def rows(footage: Path) -> Iterator[Row]:
     memory = foveate.Memory.learn(images)
     for name, kind in (("memory", memory), ("live memory", foveate.LiveMemory(10))):
         yield in_sr(
-            f"update, target and {name}, 640×480", updating(target="red", memory=kind), images
+            f"`update` with a target and {name}, 640×480",
+            updating(target="red", memory=kind),
+            images,
         )
     live, clock = foveate.LiveMemory(10), itertools.count()
     yield in_sr("novelty, 640×480", memory.novelty, images)
@@ -34,5 +36,5 @@ def rows(footage: Path) -> Iterator[Row]:
     taken = time.perf_counter() - decoded
     note = f"{count / taken:.0f} frames a second"
     yield Row(
-        "remember, 1080p", taken / (decoded - start), "× the time of decoding alone", note=note
+        "`remember`, 1080p", taken / (decoded - start), "× the time of decoding alone", note=note
     )

@@ -38,7 +38,7 @@ def rows(footage: Path) -> Iterator[Row]:
                     foveate.analyze(next(iter(source)).image)
 
         yield against(
-            "score, 800×600 pictures", foveate.score, analyze, _UNIT, [table], 2
+            "`score`, 800×600 pictures", foveate.score, analyze, _UNIT, [table], 2
         )._replace(p99=None)
 
         samples = (
@@ -55,7 +55,7 @@ def rows(footage: Path) -> Iterator[Row]:
                     attention.update(frame.image, frame.time)
 
         score = partial(foveate.score, media=footage)
-        yield against("score, a 1080p clip", score, update, _UNIT, [table], 2)._replace(p99=None)
+        yield against("`score`, a 1080p clip", score, update, _UNIT, [table], 2)._replace(p99=None)
 
 
 def _write(path: Path, header: str, gaze: Iterable[tuple]) -> Path:

@@ -48,7 +48,7 @@ def _draw(footage: Path, size_wh: tuple[int, int], layout: str = "overlay") -> R
     images, update = frames(footage, size_wh, 30), updating()
     for _ in range(4):  # the last pass has a trail of full length
         results = {id(image): update(image) for image in images}
-    what = "draw {}×{}".format(*size_wh) + (", panels" if layout == "panels" else "")
+    what = "`draw`, {}×{}".format(*size_wh) + (", panels" if layout == "panels" else "")
     return in_sr(what, lambda image: foveate.draw(image, results[id(image)], layout=layout), images)
 
 
