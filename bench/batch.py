@@ -8,6 +8,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from bench.timing import Row, one_core
 
 
@@ -16,10 +18,12 @@ def rows(footage: Path, count: int = 200) -> Iterator[Row]:
         clips = _clips(footage, Path(scratch), count)
         first = min(clips.iterdir())
         _batch(first, scratch, 1)  # warms the caches
-        with one_core():
-            single = _batch(first, scratch, 1)
-            alone = _batch(clips, scratch, 1)
-        together = _batch(clips, scratch, 2)
+        turns = []
+        for _ in range(3):  # so that a change in the machine's speed meets both
+            with one_core():
+                pinned = _batch(first, scratch, 1), _batch(clips, scratch, 1)
+            turns.append((*pinned, _batch(clips, scratch, 2)))
+    single, alone, together = np.mean(turns, axis=0)
     yield Row(
         f"`batch`, {count} one-second 640×360 clips, two workers",
         alone / together,

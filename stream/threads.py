@@ -14,6 +14,8 @@ DEPTH = 3  # frames in each queue: enough to ride out a slow one
 POLL = 0.1  # seconds between looks at a stop signal
 _END = object()
 
+cores_taken = threading.Event()  # set in a batch's worker whose siblings fill the other cores
+
 
 def ahead(items: Iterable[Item], stop: threading.Event) -> Generator[Item, None, None]:
     """Iterate on another thread, a few items ahead. `stop` ends it even if `items` stalls."""

@@ -18,7 +18,7 @@ from typing import Any
 
 from foveate.batch.task import Outcome, Task, process
 from foveate.startup import skip_unused_imports
-from foveate.threads import POLL
+from foveate.threads import POLL, cores_taken
 
 log = logging.getLogger("foveate")
 
@@ -28,16 +28,20 @@ _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NU
 
 
 def on_processes(
-    tasks: Sequence[Task], count: int, stop: threading.Event
+    tasks: Sequence[Task], count: int | None, stop: threading.Event
 ) -> Generator[Outcome, None, None]:
     """Outcomes as they come. Each worker starts once, and is replaced only if it dies."""
+    from joblib import cpu_count  # unlike the standard library's, it knows a container's quota
+
+    cores = cpu_count()
+    count = min(count or cores, len(tasks))
     waiting = deque(tasks)
     workers: dict[Any, _Worker] = {}  # by their pipes
     said: set[str] = set()
     try:
         while (waiting or workers) and not stop.is_set():
             while waiting and len(workers) < count:
-                worker = _Worker()
+                worker = _Worker(crowded=count >= cores)
                 workers[worker.pipe] = worker
                 worker.give(waiting.popleft())
             for pipe in wait(list(workers), POLL):
@@ -63,9 +67,9 @@ def on_processes(
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, *, crowded: bool) -> None:
         self.pipe, theirs = _SPAWN.Pipe()
-        self._process = _SPAWN.Process(target=_serve, args=(theirs,), daemon=True)
+        self._process = _SPAWN.Process(target=_serve, args=(theirs, crowded), daemon=True)
         # Ctrl-C is for the parent to act on. A child that inherits this ignores it from its start.
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:
@@ -100,10 +104,12 @@ class _Worker:
         self.pipe.close()
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, crowded: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not pass that on
     os.environ.update(dict.fromkeys(_ONE_THREAD, "1"))  # none of those libraries is loaded yet
     skip_unused_imports()
+    if crowded:
+        cores_taken.set()
     log.addHandler(logging.handlers.QueueHandler(SimpleNamespace(put_nowait=pipe.send)))
     log.setLevel(logging.INFO)
     threading.Thread(target=_end_with_parent, daemon=True).start()

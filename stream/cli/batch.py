@@ -97,13 +97,7 @@ def _hand_out(
         return on_cluster(tasks, args.scheduler, stop)
     from foveate.batch.processes import on_processes
 
-    return on_processes(tasks, args.workers or _cores(), stop)
-
-
-def _cores() -> int:
-    from joblib import cpu_count  # unlike the standard library's, it knows a container's quota
-
-    return cpu_count()
+    return on_processes(tasks, args.workers, stop)
 
 
 def _count(text: str) -> int:

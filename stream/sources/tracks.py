@@ -12,6 +12,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from foveate.sources.limits import MAX_PIXELS, check_size
+from foveate.threads import cores_taken
 
 DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
 _STILL = Disposition.attached_pic | Disposition.still_image | Disposition.timed_thumbnails
@@ -48,7 +49,9 @@ class Decoder:
         self._context = track.codec_context
         self._context.options = dict(DECODER_OPTIONS)
         self._context.thread_type = "AUTO"
-        if (os.cpu_count() or 1) >= _MOST_THREADS:
+        if cores_taken.is_set():
+            self._context.thread_count = 1
+        elif (os.cpu_count() or 1) >= _MOST_THREADS:
             self._context.thread_count = _MOST_THREADS
 
     def decode(self, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
