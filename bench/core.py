@@ -16,7 +16,7 @@ def rows(footage: Path) -> Iterator[Row]:
     for size in SIZES:
         images = frames(footage, size, 300 if size[1] <= 1080 else 60)
         label = "{}×{}".format(*size)
-        yield in_sr(f"`update` with a target, {label}", updating(target="red"), images)
+        yield in_sr(f"`update` with a target, {label}", updating(target="red"), images, 12)
         if size in ((640, 480), (1920, 1080)):
             yield in_sr(f"`update`, {label}", updating(), images)
             yield in_sr(f"`analyze`, {label}", foveate.analyze, images)
