@@ -13,7 +13,6 @@ import numpy as np
 from bench.timing import Row
 
 IMPORTS = "import cv2, av, numba, numpy, onnxruntime, pyfftw; print()"
-LEAN = "import sys; sys.modules['pyfftw.interfaces'] = sys; "  # as the program leaves them out
 
 
 def first_line(command: list[str], **environment: str) -> float:
@@ -32,14 +31,12 @@ def first_line(command: list[str], **environment: str) -> float:
 def rows(footage: Path) -> Iterator[Row]:
     foveate = [sys.executable, "-m", "foveate"]
     run = [*foveate, "run", str(footage), "--data", "-", "--end", "0.01"]
-    peers = ([sys.executable, "-c", script] for script in (IMPORTS, LEAN + IMPORTS))
-    commands = (*peers, run, [*foveate, "--help"])
-    imports, lean, warm, helped = np.mean(
+    commands = ([sys.executable, "-c", IMPORTS], run, [*foveate, "--help"])
+    imports, warm, helped = np.mean(
         [[first_line(c) for c in commands] for _ in range(9)][1:], axis=0
     )
     unit = "× importing its libraries"
     yield Row("launch to first result, caches warm", warm / imports, unit, note=f"{warm:.2f} s")
-    yield Row("the same", warm / lean, f"{unit}, less pyFFTW's SciPy and Dask adapters")
     yield Row("`--help`", helped / imports, unit, note=f"{helped:.2f} s")
     with tempfile.TemporaryDirectory() as empty:
         cold = first_line(run, NUMBA_CACHE_DIR=empty, XDG_CACHE_HOME=empty)

@@ -22,13 +22,13 @@ class Moments(NamedTuple):
     covariance: np.ndarray
 
     @classmethod
-    def of(cls, vectors: np.ndarray) -> "Moments":
+    def of(cls, vectors: np.ndarray) -> Moments:
         mean = vectors.mean(axis=1, keepdims=True)
         scatter = np.empty((len(vectors), len(vectors)))
         _scatter(vectors - mean, scatter)
         return cls(mean.astype(float), scatter / vectors.shape[1])
 
-    def blend(self, other: "Moments", share: float) -> "Moments":
+    def blend(self, other: Moments, share: float) -> Moments:
         """The moments of a mixture in which `other` has this share."""
         step = other.mean - self.mean
         within = (1 - share) * self.covariance + share * other.covariance
@@ -42,7 +42,7 @@ class Basis(NamedTuple):
     axes: np.ndarray  # orthonormal rows, by falling variance
 
     @classmethod
-    def principal(cls, moments: Moments, contribution: float) -> "Basis":
+    def principal(cls, moments: Moments, contribution: float) -> Basis:
         """The fewest principal components that reach this cumulative share of the variance."""
         size, total = len(moments.covariance), np.trace(moments.covariance)
         rows = np.zeros((size, -(-size // RUN) * RUN), np.float32)

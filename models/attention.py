@@ -50,14 +50,14 @@ class Attention:
         *,
         model: str = "default",
         target: Any = None,
-        memory: "Memory | LiveMemory | str | os.PathLike[str] | None" = None,
+        memory: Memory | LiveMemory | str | os.PathLike[str] | None = None,
         foci: int = 3,
         weight: float = DEFAULT_WEIGHT,
         dwell: float = 0.4,
         inhibition: float = 3.0,
         center_bias: float = 1.0,
         lateral_inhibition: int = 0,
-        camera: "Camera | None" = None,
+        camera: Camera | None = None,
         ignore: np.ndarray | None = None,
     ) -> None:
         self._lock = threading.RLock()

@@ -60,7 +60,7 @@ class Camera:
         object.__setattr__(self, "distortion", padded)
 
     @classmethod
-    def from_fov(cls, degrees: float) -> "Camera":
+    def from_fov(cls, degrees: float) -> Camera:
         """An ideal pinhole that sees this many degrees from the frame's left edge to its right."""
         if not 0 < degrees < 180:
             raise ValueError(f"the field of view must be between 0 and 180 degrees, not {degrees}")
@@ -68,7 +68,7 @@ class Camera:
         return cls(focal, focal, 0.0, 0.0, None)
 
     @classmethod
-    def from_info(cls, info: Any, *, rectified: bool = False) -> "Camera":
+    def from_info(cls, info: Any, *, rectified: bool = False) -> Camera:
         """Read a ROS 1 or ROS 2 `CameraInfo`, for its raw pictures or for the rectified ones."""
         fields = {name.lower(): getattr(info, name) for name in dir(info) if name[0] != "_"}
         window = ("x_offset", "y_offset", "width", "height")
@@ -76,7 +76,7 @@ class Camera:
         return cls._from_fields(fields, rectified)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], *, rectified: bool = False) -> "Camera":
+    def load(cls, path: str | os.PathLike[str], *, rectified: bool = False) -> Camera:
         """Read a calibration YAML from ROS or OpenCV, or a `CameraInfo` saved by `topic echo`."""
         import yaml
 
@@ -90,12 +90,12 @@ class Camera:
             cause = f"it has no {error.args[0]}"
         except (yaml.YAMLError, ValueError, OverflowError) as error:
             cause = " ".join(str(error).split())
-        except (AttributeError, TypeError):
+        except AttributeError, TypeError:
             cause = "it is not laid out as one"
         raise ValueError(f"cannot use {path} as a ROS calibration YAML: {cause}")
 
     @classmethod
-    def _from_fields(cls, fields: Mapping[str, Any], rectified: bool) -> "Camera":
+    def _from_fields(cls, fields: Mapping[str, Any], rectified: bool) -> Camera:
         def numbers(in_file: str, in_message: str, *counts: int) -> list[float]:
             value = fields[in_message if in_message in fields else in_file]
             array = np.array(value["data"] if isinstance(value, Mapping) else value, float)

@@ -34,9 +34,7 @@ class GazeModel:
     def reset(self) -> None:
         self._dynamics = Dynamics()
 
-    def perceive(
-        self, image: np.ndarray, time: float | None, targets: Sequence["Target"]
-    ) -> Percept:
+    def perceive(self, image: np.ndarray, time: float | None, targets: Sequence[Target]) -> Percept:
         seen = channels(image, still=time is None)
         percept = Percept(dict(zip(MAPS, seen.maps, strict=True)))
         if time is not None:

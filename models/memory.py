@@ -59,9 +59,7 @@ class Memory(_Features):
         self.basis = basis
 
     @classmethod
-    def learn(
-        cls, images: Iterable[np.ndarray], *, lag: int = LAG, window: int = WINDOW
-    ) -> "Memory":
+    def learn(cls, images: Iterable[np.ndarray], *, lag: int = LAG, window: int = WINDOW) -> Memory:
         """Learn from BGR or gray uint8 pictures, of which one at a time is held.
 
         `lag` and `window` are the paper's N and M: half-widths, in pixels of the working size.
@@ -82,7 +80,7 @@ class Memory(_Features):
         return cls(Basis.principal(moments, IN_MEMORY), lag, window)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Memory":
+    def load(cls, path: str | os.PathLike[str]) -> Memory:
         return cls(*memory_file.read(Path(path).expanduser()))
 
     def save(self, path: str | os.PathLike[str]) -> None:

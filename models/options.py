@@ -28,7 +28,7 @@ def number(
     return kind(value)
 
 
-def targets(spec: Any, model: str) -> "tuple[Target, ...]":
+def targets(spec: Any, model: str) -> tuple[Target, ...]:
     if spec is None or spec == ():
         return ()
     from foveate.models.target import as_targets
@@ -42,7 +42,7 @@ def _model(name: str, model: Any) -> str:
     return model
 
 
-def _memory(name: str, memory: Any) -> "Memory | LiveMemory | None":
+def _memory(name: str, memory: Any) -> Memory | LiveMemory | None:
     if isinstance(memory, str | os.PathLike):
         from foveate.models.memory import Memory
 
@@ -52,7 +52,7 @@ def _memory(name: str, memory: Any) -> "Memory | LiveMemory | None":
     return memory
 
 
-def _camera(name: str, camera: Any) -> "Camera | None":
+def _camera(name: str, camera: Any) -> Camera | None:
     if camera is not None and not hasattr(camera, "aim"):
         raise TypeError(f"{name} must be a foveate.Camera, such as Camera.from_fov(70)")
     return camera

@@ -44,9 +44,7 @@ class Model(Protocol):
     def input_size(self, size_wh: tuple[int, int]) -> tuple[int, int]:
         """The working size for a frame of this size."""
 
-    def perceive(
-        self, image: np.ndarray, time: float | None, targets: Sequence["Target"]
-    ) -> Percept:
+    def perceive(self, image: np.ndarray, time: float | None, targets: Sequence[Target]) -> Percept:
         """Map a BGR frame of the working size. With no time it is a still, and leaves no trace."""
 
     def reset(self) -> None:

@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import TypeAlias
 
 # It reports usage by default, and reads this switch when it is first imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -13,7 +12,7 @@ onnxruntime.disable_telemetry_events()  # for a host program that imported it fi
 
 WEIGHTS = Path(__file__).parent / "weights"
 
-Session: TypeAlias = onnxruntime.InferenceSession
+type Session = onnxruntime.InferenceSession
 
 
 def open_session(model: bytes) -> Session:
@@ -21,4 +20,4 @@ def open_session(model: bytes) -> Session:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4  # errors are raised; they need not be printed too
-    return Session(model, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

@@ -39,7 +39,7 @@ class Target:
         points: Sequence | None = None,
         name: str = "target",
         model: str = "default",
-    ) -> "Target":
+    ) -> Target:
         """Learn a thing's colors, against the rest of the scene, from one BGR picture or several.
 
         Mark it in each picture in one way: a mask that is nonzero on it, a box (x, y, width,
@@ -51,7 +51,7 @@ class Target:
         return cls(teach(examples(images, masks, boxes, points), name, model))
 
     @classmethod
-    def load(cls, path: str | os.PathLike) -> "Target":
+    def load(cls, path: str | os.PathLike) -> Target:
         """Read a file that `save` or `foveate teach` wrote."""
         try:
             with Path(path).expanduser().open("rb") as file:

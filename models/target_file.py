@@ -27,7 +27,7 @@ class Contents(NamedTuple):
     session: Session
 
 
-def pack(net: "ModelProto", name: str, model: str) -> bytes:
+def pack(net: ModelProto, name: str, model: str) -> bytes:
     """The file for a net from rows of `features` to how well each one matches."""
     net.ir_version = IR_VERSION
     net.doc_string = f"A foveate color target. In: {INPUTS[model]}. Out: 0.5 or more is a match."

@@ -1,15 +1,8 @@
-"""The program."""
+"""`python -m foveate`."""
 
 import sys
 
-from foveate import cli
-from foveate.startup import skip_unused_imports
-
-
-def main() -> int:
-    skip_unused_imports()
-    return cli.main()
-
+from foveate.cli import main
 
 if __name__ == "__main__":
     sys.exit(main())

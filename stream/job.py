@@ -62,7 +62,7 @@ class Job:
                 )
             taken.add(place)
 
-    def open_outputs(self, source: "Source") -> list[Sink]:
+    def open_outputs(self, source: Source) -> list[Sink]:
         sinks = []
         with contextlib.ExitStack() as on_failure:
             for role, path in self.outputs.items():
@@ -84,7 +84,7 @@ def run_job(
         return loop.run(source, attention, [*job.open_outputs(source), *extra_sinks], stop=stop)
 
 
-def make_attention(options: dict[str, Any]) -> "Attention":
+def make_attention(options: dict[str, Any]) -> Attention:
     """`Attention` from plain values: its own options, `live_memory` in seconds, `fov` in degrees,
     and `calibration` and `ignore` as paths."""
     import foveate

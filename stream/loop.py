@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Sink(Protocol):
     """Takes every result, in order, on the loop's thread. A slow one brings its own thread."""
 
-    def write(self, frame: "Frame", result: "Result") -> None: ...
+    def write(self, frame: Frame, result: Result) -> None: ...
 
     def close(self) -> None: ...
 
@@ -52,8 +52,8 @@ class Summary:
 
 
 def run(
-    source: "Source",
-    attention: "Attention",
+    source: Source,
+    attention: Attention,
     sinks: Iterable[Sink],
     *,
     stop: threading.Event | None = None,
@@ -84,7 +84,7 @@ def run(
     return Summary(count, seconds, source.dropped, source.damaged, source.ended_early, stopped)
 
 
-def _newest(source: "Source", stop: threading.Event) -> Generator["Frame", None, None]:
+def _newest(source: Source, stop: threading.Event) -> Generator[Frame]:
     """A live source's frames, never read ahead. A stop closes it, which ends even a stall."""
     done = threading.Event()
 

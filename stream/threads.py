@@ -6,53 +6,39 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 DEPTH = 3  # frames in each queue: enough to ride out a slow one
 POLL = 0.1  # seconds between looks at a stop signal
-_END = object()
 
 cores_taken = threading.Event()  # set in a batch's worker whose siblings fill the other cores
 
 
-def ahead(items: Iterable[Item], stop: threading.Event) -> Generator[Item, None, None]:
+def ahead[Item](items: Iterable[Item], stop: threading.Event) -> Generator[Item]:
     """Iterate on another thread, a few items ahead. `stop` ends it even if `items` stalls."""
-    ready: queue.SimpleQueue = queue.SimpleQueue()
-    room: queue.SimpleQueue[bool] = queue.SimpleQueue()  # True for each free place, False to quit
-    for _ in range(DEPTH):
-        room.put(True)
+    ready: queue.Queue[Item] = queue.Queue(DEPTH)
+    failures: list[BaseException] = []
 
     def read() -> None:
         try:
             for item in items:
                 ready.put(item)
-                if not room.get():
-                    return
-            ready.put(_END)
+        except queue.ShutDown:
+            pass  # the consumer has left
         except BaseException as error:
-            ready.put(error)
+            failures.append(error)
+        ready.shutdown()
 
     reader = threading.Thread(target=read, name="foveate-read", daemon=True)
     reader.start()
     try:
         while not stop.is_set():
-            try:
-                item = ready.get(timeout=POLL)
-            except queue.Empty:
-                continue
-            if item is _END:
-                return
-            if isinstance(item, BaseException):
-                raise item
-            room.put(True)
-            yield item
+            with contextlib.suppress(queue.Empty):
+                yield ready.get(timeout=POLL)
+    except queue.ShutDown:
+        if failures:
+            raise failures[0] from failures[0].__cause__
     finally:
-        with contextlib.suppress(queue.Empty):
-            while True:
-                room.get_nowait()
-        room.put(False)
+        ready.shutdown(immediate=True)
         reader.join(timeout=1)  # a stalled input must not keep the outputs from closing
 
 

@@ -19,13 +19,11 @@ log = logging.getLogger("foveate")
 CONNECT = 10  # seconds that the scheduler gets to answer
 
 
-def on_cluster(
-    tasks: Sequence[Task], scheduler: str, stop: threading.Event
-) -> Generator[Outcome, None, None]:
+def on_cluster(tasks: Sequence[Task], scheduler: str, stop: threading.Event) -> Generator[Outcome]:
     """Outcomes as they come. Leaving closes the client, which cancels what has not begun."""
     try:
         client = Client(scheduler, timeout=CONNECT, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise ConnectionError(
             f"no Dask scheduler answers at {scheduler}: check the address, such as tcp://host:8786"
         ) from None

@@ -17,7 +17,6 @@ from types import SimpleNamespace
 from typing import Any
 
 from foveate.batch.task import Outcome, Task, process
-from foveate.startup import skip_unused_imports
 from foveate.threads import POLL, cores_taken
 
 log = logging.getLogger("foveate")
@@ -29,7 +28,7 @@ _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NU
 
 def on_processes(
     tasks: Sequence[Task], count: int | None, stop: threading.Event
-) -> Generator[Outcome, None, None]:
+) -> Generator[Outcome]:
     """Outcomes as they come. Each worker starts once, and is replaced only if it dies."""
     from joblib import cpu_count  # unlike the standard library's, it knows a container's quota
 
@@ -90,7 +89,7 @@ class _Worker:
     def answer(self) -> Outcome | logging.LogRecord | Exception:
         try:
             return self.pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self._process.join()
             code = self._process.exitcode or 0
             how = signal.strsignal(-code) if code < 0 else f"exit status {code}"
@@ -107,7 +106,6 @@ class _Worker:
 def _serve(pipe: Connection, crowded: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not pass that on
     os.environ.update(dict.fromkeys(_ONE_THREAD, "1"))  # none of those libraries is loaded yet
-    skip_unused_imports()
     if crowded:
         cores_taken.set()
     log.addHandler(logging.handlers.QueueHandler(SimpleNamespace(put_nowait=pipe.send)))

@@ -18,7 +18,7 @@ class Stamp(NamedTuple):
     stat: list[int]
 
     @classmethod
-    def of(cls, path: Path, known: Iterable["Stamp"] = ()) -> "Stamp":
+    def of(cls, path: Path, known: Iterable[Stamp] = ()) -> Stamp:
         """A bag's folder counts as one file."""
         files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
         stats = [file.stat() for file in files]
@@ -44,14 +44,14 @@ class Receipt(NamedTuple):
     ended_early: str | None
 
     @classmethod
-    def load(cls, output: Path) -> "Receipt | None":
+    def load(cls, output: Path) -> Receipt | None:
         """None also for one that is damaged, or of another version: it then vouches for nothing."""
         try:
             fields = json.loads(receipt_path(output).read_bytes())
             if fields.pop("version") != VERSION:
                 return None
             return cls(**fields | {name: Stamp(*fields[name]) for name in ("input", "output")})
-        except (FileNotFoundError, ValueError, TypeError, KeyError, AttributeError):
+        except FileNotFoundError, ValueError, TypeError, KeyError, AttributeError:
             return None
 
     def save(self, output: Path) -> None:

@@ -89,8 +89,8 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _hand_out(
-    tasks: "list[Task]", args: argparse.Namespace, stop: threading.Event
-) -> "Generator[Outcome, None, None]":
+    tasks: list[Task], args: argparse.Namespace, stop: threading.Event
+) -> Generator[Outcome]:
     if args.scheduler is not None:
         from foveate.batch.cluster import on_cluster
 

@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    def open_scene() -> "Source":
+    def open_scene() -> Source:
         from foveate.sources.demo import DemoSource
 
         once = args.seconds is None and not run.wants_view(args)

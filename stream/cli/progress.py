@@ -26,7 +26,7 @@ class Progress:
         self._bar: tqdm | None = None
         self._stack = contextlib.ExitStack()
 
-    def write(self, frame: "Frame", result: "Result") -> None:
+    def write(self, frame: Frame, result: Result) -> None:
         if self._bar is None:
             from tqdm.contrib.logging import tqdm_logging_redirect
 

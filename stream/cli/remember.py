@@ -56,7 +56,7 @@ def main(args: argparse.Namespace) -> int:
     check_output(output, args.force, args.sources)
     count = 0
 
-    def pictures() -> Iterator["np.ndarray"]:
+    def pictures() -> Iterator[np.ndarray]:
         nonlocal count
         for name in args.sources:
             for picture in _watch(name, args):
@@ -73,7 +73,7 @@ def main(args: argparse.Namespace) -> int:
     return 0
 
 
-def _watch(name: str, args: argparse.Namespace) -> Iterator["np.ndarray"]:
+def _watch(name: str, args: argparse.Namespace) -> Iterator[np.ndarray]:
     """A source's pictures, at the memory's working size."""
     from foveate.sources.pictures import DEFAULT_FPS, list_pictures
 

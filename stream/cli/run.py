@@ -75,7 +75,7 @@ def main(args: argparse.Namespace) -> int:
     return watch(args, BROWSER, None)
 
 
-def watch(args: argparse.Namespace, name: str, open_source: "Callable[[], Source] | None") -> int:
+def watch(args: argparse.Namespace, name: str, open_source: Callable[[], Source] | None) -> int:
     """Run for a person at a terminal. With no `open_source`, the view's camera is the source."""
     job = Job(
         name,
@@ -115,7 +115,7 @@ def wants_view(args: argparse.Namespace) -> bool:
     return args.view or bool(options.given(args, "host", "port"))
 
 
-def _free_name(source: "Source") -> str:
+def _free_name(source: Source) -> str:
     """A name in this folder that says where the result came from, and replaces nothing."""
     stem = re.sub(r'[<>:"|?*%]+', "", Path(source.name).resolve().stem)[:60]
     suffix = ".png" if source.still else ".mp4"

@@ -113,7 +113,7 @@ def main(args: argparse.Namespace) -> int:
     return 0
 
 
-def _write(report: "Report", folder: Path, args: argparse.Namespace) -> None:
+def _write(report: Report, folder: Path, args: argparse.Namespace) -> None:
     from foveate.outputs.paths import writing
     from foveate.scoring.plots import figures
 

@@ -37,12 +37,12 @@ def check_format(role: Role, path: str) -> None:
 def open_output(
     role: Role,
     path: str,
-    source: "Source",
+    source: Source,
     *,
     layout: str = "overlay",
     force: bool = False,
     inputs: Iterable[object] = (),
-) -> "Sink":
+) -> Sink:
     """A sink for a path that has been checked. Numbered pictures are checked as they come."""
     suffix = Path(path).suffix.lower()
     if role == "data":

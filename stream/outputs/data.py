@@ -46,7 +46,7 @@ class _TextOutput:
 
 
 class JsonLinesOutput(_TextOutput):
-    def write(self, frame: "Frame", result: "Result") -> None:
+    def write(self, frame: Frame, result: Result) -> None:
         self._put(json.dumps(record(frame, result)) + "\n")
 
 
@@ -55,7 +55,7 @@ class CsvOutput(_TextOutput):
         super().__init__(path)
         self._put_rows([COLUMNS])
 
-    def write(self, frame: "Frame", result: "Result") -> None:
+    def write(self, frame: Frame, result: Result) -> None:
         line = record(frame, result)
         self._put_rows(
             (

@@ -31,7 +31,7 @@ def check_output(path: StrPath, force: bool = False, inputs: Iterable[object] = 
 def _same_file(path: Path, other: object) -> bool:
     try:
         return isinstance(other, str | os.PathLike) and path.samefile(Path(other).expanduser())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
 
 

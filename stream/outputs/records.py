@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 VERSION = 1  # goes up when a field changes its meaning or leaves, but not when one is added
 
 
-def record(frame: "Frame", result: "Result") -> dict[str, Any]:
+def record(frame: Frame, result: Result) -> dict[str, Any]:
     return {
         "frame": frame.index,
         "time": round(frame.time, 6),
@@ -20,7 +20,7 @@ def record(frame: "Frame", result: "Result") -> dict[str, Any]:
     }
 
 
-def _focus(focus: "Focus") -> dict[str, Any]:
+def _focus(focus: Focus) -> dict[str, Any]:
     fields = {
         "x": round(focus.x, 2),
         "y": round(focus.y, 2),

@@ -100,6 +100,6 @@ class Sound:
         while True:
             try:
                 frame = self._graph.pull()
-            except (BlockingIOError, EOFError):
+            except BlockingIOError, EOFError:
                 return
             self._container.mux(self._stream.encode(frame))  # type: ignore[arg-type]

@@ -57,7 +57,7 @@ class VideoOutput:
         self._last = -form.shortest
         try:
             container.start_encoding()
-        except (av.ExternalError, av.ArgumentError):
+        except av.ExternalError, av.ArgumentError:
             raise ValueError(
                 f"cannot write {self._path}: {form.codec} does not take {width}×{height} frames, "
                 "so scale the input or choose another format"

@@ -27,7 +27,7 @@ class Received(NamedTuple):
 class RosFrame(Frame):
     """A frame that keeps its message's header."""
 
-    def __init__(self, image: np.ndarray, index: int, header: Any, clock: "Clock") -> None:
+    def __init__(self, image: np.ndarray, index: int, header: Any, clock: Clock) -> None:
         super().__init__(image, clock.seconds, index)
         self.stamp_ns = _stamp_ns(header)
         self.frame_id: str = header.frame_id

@@ -45,7 +45,7 @@ def connect(
     *,
     topic: str = "image",
     compressed: bool = False,
-) -> Iterator[tuple["Subscriber", "Publisher"]]:
+) -> Iterator[tuple[Subscriber, Publisher]]:
     """Join the ROS graph as `/foveate`, and give the loop its source and its sink."""
     with contextlib.ExitStack() as stack:
         try:

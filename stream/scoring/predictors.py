@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -24,7 +25,7 @@ class BuiltIn:
 
     def __init__(self, attention: Attention) -> None:
         self.name = attention.model
-        names = inspect.signature(Attention).parameters
+        names = _parameters(Attention)
         self._options = {name: getattr(attention, name) for name in names}
 
     def start(self, target: str) -> Predict:
@@ -41,7 +42,7 @@ class Function:
         self.name = getattr(function, "__name__", type(function).__name__).strip("<>")
         self._function = function
         try:
-            self._parameters = set(inspect.signature(function).parameters)
+            self._parameters = _parameters(function)
         except ValueError:  # a compiled function need not tell
             self._parameters = set()
         self.needs_every_frame = "time" in self._parameters
@@ -67,6 +68,11 @@ def predictor(
     if not callable(model):
         raise TypeError(f"model must be a name, an Attention or a function, not {model!r:.40}")
     return Function(model)
+
+
+def _parameters(function: Callable[..., Any]) -> set[str]:
+    """Annotations stay text, since they may name types that are imported only for checking."""
+    return set(inspect.signature(function, annotation_format=Format.STRING).parameters)
 
 
 def _maps(result: Result) -> Maps:

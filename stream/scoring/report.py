@@ -40,7 +40,7 @@ class Report:
         return mean_ratios(part.fm for part in self.conditions)
 
     @cached_property
-    def by_target(self) -> dict[str, "Report"]:
+    def by_target(self) -> dict[str, Report]:
         """The same for each search target alone; "" is free viewing."""
         return {
             target: Report(self.name, [part for part in self.conditions if part.target == target])

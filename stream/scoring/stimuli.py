@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
-from typing import TypeVar
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from foveate.scoring.table import tidy, where
 
 log = logging.getLogger("foveate")
 
-Key = TypeVar("Key", bound=Hashable)
 
 DEGREES = 32  # the long side's visual angle, unless given: a desktop screen at arm's length
 _MOSTLY_ON = 0.75  # with less of the gaze on the pictures, its coordinates are not theirs
@@ -34,7 +32,7 @@ class Stimulus:
         return (np.column_stack([gaze["x"], gaze["y"]]) + 0.5) / self.size_wh
 
 
-def groups(keys: Iterable[Key]) -> dict[Key, np.ndarray]:
+def groups[Key: Hashable](keys: Iterable[Key]) -> dict[Key, np.ndarray]:
     """The indices that have each key, in order of first appearance."""
     indices = defaultdict(list)
     for index, key in enumerate(keys):

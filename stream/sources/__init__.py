@@ -21,7 +21,7 @@ def open(
     size: tuple[int, int] | None = None,
     live: bool | None = None,
     topic: str | None = None,
-) -> "Source":
+) -> Source:
     """Open a video, a picture, a folder of frames, a bag, a URL, or a camera by index or path.
 
     `start` and `end` pick a span of a recording, in seconds. `fps` is the rate of a folder, or

@@ -35,7 +35,7 @@ class Orientation(NamedTuple):
     flip_y: bool = False
 
     @classmethod
-    def of(cls, frame: av.VideoFrame) -> "Orientation":
+    def of(cls, frame: av.VideoFrame) -> Orientation:
         # Not `frame.side_data`, whose cycle would keep the frame alive.
         matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
         if matrix is None:

@@ -7,14 +7,10 @@ import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from typing import Generic, TypeVar
 
 from foveate.sources.source import Frame, Source
 
 log = logging.getLogger("foveate")
-
-Item = TypeVar("Item")
-Connection = TypeVar("Connection")
 
 WAKE = 0.1  # seconds; Windows delivers Ctrl-C only between waits
 STALL = 5.0  # seconds of silence that count as a lost link: long enough for a camera at 0.5 fps
@@ -22,7 +18,7 @@ FIRST_RETRY, LAST_RETRY = 0.25, 4.0  # seconds; the wait doubles from the one to
 RELEASE = 0.5  # seconds that a reader gets to let go: many frame times, but not a whole stall
 
 
-class Newest(Generic[Item]):
+class Newest[Item]:
     """A mailbox for one item, between threads. A new item replaces one that was not yet taken.
 
     One that the reader was already waiting for counts as taken. Networks often deliver two frames
@@ -63,7 +59,7 @@ class Newest(Generic[Item]):
             yield item
 
 
-def in_background(work: Callable[[], Item]) -> Future[Item]:
+def in_background[Item](work: Callable[[], Item]) -> Future[Item]:
     """Start a call that may block in a library. Unlike a pool's, its thread can't delay exit."""
     future: Future[Item] = Future()
 
@@ -77,7 +73,7 @@ def in_background(work: Callable[[], Item]) -> Future[Item]:
     return future
 
 
-def interruptibly(work: Callable[[], Item]) -> Item:
+def interruptibly[Item](work: Callable[[], Item]) -> Item:
     """Make such a call and wait for it, in a way that Ctrl-C can end."""
     future = in_background(work)
     while not future.done():
@@ -85,7 +81,7 @@ def interruptibly(work: Callable[[], Item]) -> Item:
     return future.result()
 
 
-class LiveSource(Source, Generic[Connection]):
+class LiveSource[Connection](Source):
     """Reads on a thread of its own from the moment that it is made, and watches over that thread.
 
     The first connection is made by the caller, so that a wrong address fails at once.

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -11,13 +11,11 @@ from foveate.kernels.pictures import resize
 if TYPE_CHECKING:
     from foveate.models.camera import Camera
 
-AnySource = TypeVar("AnySource", bound="Source")
-
 
 class Frame:
     """One upright picture and its time. A decoder may subclass it to convert pixels on demand."""
 
-    camera: "Camera | None" = None  # the intrinsics, where the source knows them
+    camera: Camera | None = None  # the intrinsics, where the source knows them
 
     def __init__(self, image: np.ndarray, time: float, index: int) -> None:
         self._image = image
@@ -56,7 +54,7 @@ class Source(ABC):
     def close(self) -> None:  # noqa: B027 (a source may hold nothing)
         """Release the input. A live source may be closed from any thread, which ends iteration."""
 
-    def __enter__(self: AnySource) -> AnySource:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:

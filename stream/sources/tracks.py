@@ -18,14 +18,11 @@ DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
 _STILL = Disposition.attached_pic | Disposition.still_image | Disposition.timed_thumbnails
 _MOST_THREADS = 8  # each holds frames of its own, and more would outrun the analysis
 _LONGEST_GROUP = 1000  # packets kept since a key frame, so that memory is flat even with none
-# Python 3.10 has no PyAV past 17. Before 19, it refuses tags that are not UTF-8 unless told this.
-_STRICT = int(av.__version__.split(".")[0]) < 19
-_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if _STRICT else {}
 
 
 def open_container(address: str, options: dict[str, str], **more: Any) -> InputContainer:
     """Open a file or URL for reading, within the limit on a frame's size."""
-    return av.open(address, "r", options=options | DECODER_OPTIONS, **more, **_ANY_TAGS)
+    return av.open(address, "r", options=options | DECODER_OPTIONS, **more)
 
 
 def video_track(container: av.container.InputContainer, name: str) -> av.VideoStream:

@@ -22,7 +22,7 @@ _SHORT_BY = 0.1  # seconds, besides two frames, that a whole file may fall short
 _INTERLEAVE = 1.0  # seconds that sound may lie from its picture in the file
 
 
-def open_video(path: Path, *, start: float | None = None, end: float | None = None) -> "VideoFile":
+def open_video(path: Path, *, start: float | None = None, end: float | None = None) -> VideoFile:
     if path.suffix.lower() in (".heic", ".heif"):  # FFmpeg would give one tile of it
         raise ValueError(f"{path} is a HEIF picture, which is not supported: save it as JPEG")
     try:

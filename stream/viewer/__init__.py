@@ -34,7 +34,7 @@ class Viewer:
 
     def __init__(
         self,
-        attention: "Attention | None" = None,
+        attention: Attention | None = None,
         *,
         source: Source | None = None,
         host: str = HOST,
@@ -85,7 +85,7 @@ class Viewer:
             self._stage.source.close()
         self._server.close()
 
-    def __enter__(self) -> "Viewer":
+    def __enter__(self) -> Viewer:
         return self
 
     def __exit__(self, *error: object) -> None:

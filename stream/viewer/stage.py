@@ -23,7 +23,7 @@ class Shot(NamedTuple):
 
 
 class Stage:
-    def __init__(self, attention: "Attention | None", source: Source | None) -> None:
+    def __init__(self, attention: Attention | None, source: Source | None) -> None:
         self.attention = attention
         self.source = source
         self.shot: Shot | None = None

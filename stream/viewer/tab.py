@@ -19,7 +19,7 @@ _REFRESH = 0.5  # seconds; a stall, or a change that the host program makes, sen
 
 
 class Tab:
-    def __init__(self, server: "Server", socket: web.WebSocketResponse) -> None:
+    def __init__(self, server: Server, socket: web.WebSocketResponse) -> None:
         self.socket = socket
         self.changed = asyncio.Event()
         self._server, self._stage = server, server.stage

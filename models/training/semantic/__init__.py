@@ -1,0 +1,1 @@
+"""Fitting the semantic network: a large teacher labels photos, and a small student learns."""
