@@ -6,7 +6,7 @@ import sys
 import numpy as np
 
 import foveate
-from foveate.models.target import NAMES
+from foveate.models.targets.target import NAMES
 from tests.support.color_scenes import LIGHTS, first_focus_on, search_scene
 
 if __name__ == "__main__":

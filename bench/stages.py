@@ -9,7 +9,11 @@ from typing import Any
 from unittest import mock
 
 from bench.timing import Row, frames, in_sr, updating
-from foveate.models import attention, dynamics, gaze, runtime, search, selection
+from foveate.models import attention, runtime
+from foveate.models.default import change as dynamics
+from foveate.models.default import readout as gaze
+from foveate.models.selection import selector as selection
+from foveate.models.targets import search
 
 STAGES = {
     "shrinking the frame": (attention, "resize"),

@@ -8,7 +8,7 @@ import numpy as np
 
 import foveate
 from bench.timing import Row, against, frames, in_sr, seconds, updating
-from foveate.models.target import as_targets
+from foveate.models.targets.target import as_targets
 from tests.support.literal_thesis import SIDE, LiteralThesis, filter2d
 
 

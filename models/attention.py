@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from foveate.kernels.pictures import as_bgr, resize
+from foveate.kernels.pixels.pictures import as_bgr, resize
 from foveate.models import options
-from foveate.models.fusion import DEFAULT_WEIGHT, cause, fuse
-from foveate.models.gaze import GazeModel
-from foveate.models.ignore import IgnoreMask
+from foveate.models.default.readout import GazeModel
 from foveate.models.percept import Model, Percept, Region
 from foveate.models.result import Focus, Result, Visit
-from foveate.models.selection import Selector
+from foveate.models.selection.fusion import DEFAULT_WEIGHT, cause, fuse
+from foveate.models.selection.ignore import IgnoreMask
+from foveate.models.selection.selector import Selector
 
 if TYPE_CHECKING:
-    from foveate.models.camera import Camera
-    from foveate.models.memory import LiveMemory, Memory
+    from foveate.models.geometry.camera import Camera
+    from foveate.models.memory.memory import LiveMemory, Memory
 
 _LONGEST_GAP = 1.5  # seconds between two frames, past which they are not one scene
 _SPARE_REGIONS = 9  # beyond the foci asked for: those that inhibition may turn to
@@ -233,7 +233,7 @@ def _in_pixels(
 
 def _model(name: str, center_bias: float, lateral_inhibition: int) -> Model:
     if name == "thesis":
-        from foveate.models.thesis import ThesisModel
+        from foveate.models.thesis.maps import ThesisModel
 
         return ThesisModel(lateral_inhibition)
     return GazeModel(center_bias)

@@ -8,9 +8,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from foveate.models.camera import Camera
-    from foveate.models.memory import LiveMemory, Memory
-    from foveate.models.target import Target
+    from foveate.models.geometry.camera import Camera
+    from foveate.models.memory.memory import LiveMemory, Memory
+    from foveate.models.targets.target import Target
 
 MODELS = ("default", "thesis")
 
@@ -31,7 +31,7 @@ def number(
 def targets(spec: Any, model: str) -> tuple[Target, ...]:
     if spec is None or spec == ():
         return ()
-    from foveate.models.target import as_targets
+    from foveate.models.targets.target import as_targets
 
     return as_targets(spec, model)
 
@@ -44,7 +44,7 @@ def _model(name: str, model: Any) -> str:
 
 def _memory(name: str, memory: Any) -> Memory | LiveMemory | None:
     if isinstance(memory, str | os.PathLike):
-        from foveate.models.memory import Memory
+        from foveate.models.memory.memory import Memory
 
         return Memory.load(memory)
     if memory is not None and not hasattr(memory, "novelty"):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 import numpy as np
 
 if TYPE_CHECKING:
-    from foveate.models.target import Target
+    from foveate.models.targets.target import Target
 
 
 class Region(NamedTuple):

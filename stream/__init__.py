@@ -5,26 +5,26 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from foveate.models.attention import Attention, analyze
-    from foveate.models.camera import Camera
-    from foveate.models.memory import LiveMemory, Memory
+    from foveate.models.frame import Frame
+    from foveate.models.geometry.camera import Camera
+    from foveate.models.memory.memory import LiveMemory, Memory
     from foveate.models.result import Focus, Result
-    from foveate.models.target import Target
+    from foveate.models.targets.target import Target
     from foveate.overlay import draw
     from foveate.scoring import score
     from foveate.sources import open
-    from foveate.sources.source import Frame
     from foveate.viewer import Viewer
 
 # Each name loads on first use, so that `foveate --help` imports no heavy library.
 _HOMES = {
     "Attention": "models.attention",
-    "Camera": "models.camera",
+    "Camera": "models.geometry.camera",
     "Focus": "models.result",
-    "Frame": "sources.source",
-    "LiveMemory": "models.memory",
-    "Memory": "models.memory",
+    "Frame": "models.frame",
+    "LiveMemory": "models.memory.memory",
+    "Memory": "models.memory.memory",
     "Result": "models.result",
-    "Target": "models.target",
+    "Target": "models.targets.target",
     "Viewer": "viewer",
     "analyze": "models.attention",
     "draw": "overlay",

@@ -11,8 +11,9 @@ from foveate.threads import POLL, ahead
 
 if TYPE_CHECKING:
     from foveate.models.attention import Attention
+    from foveate.models.frame import Frame
     from foveate.models.result import Result
-    from foveate.sources.source import Frame, Source
+    from foveate.sources.source import Source
 
 
 class Sink(Protocol):

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from foveate.models.target import shipped
+from foveate.models.targets.target import shipped
 from foveate.models.training.names import named_nets
 from foveate.models.training.swatches import swatch_nets
 

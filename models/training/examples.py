@@ -9,10 +9,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from foveate.kernels.contrast import CELL
-from foveate.kernels.pictures import resize
-from foveate.models.channels import channels, working_size
-from foveate.models.dynamics import Dynamics
+from foveate.kernels.pixels.contrast import CELL
+from foveate.kernels.pixels.pictures import resize
+from foveate.models.default.change import Dynamics
+from foveate.models.default.channels import channels, working_size
 from foveate.models.training import arrays
 
 _ASPECTS = (4 / 3, 4 / 3, 4 / 3, 16 / 9, 16 / 9, 1.0, 3 / 4)

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from sklearn.neighbors import KDTree
 
-from foveate.kernels.colors import features
-from foveate.models.training.nets import export, fit
+from foveate.kernels.pixels.colors import features
+from foveate.models.targets.mlp import export, fit
 
 
 class Name(NamedTuple):

@@ -12,10 +12,10 @@ import numpy as np
 import torch
 from tqdm import tqdm, trange
 
-from foveate.models.gaze import READOUT
+from foveate.models.default.readout import READOUT
 from foveate.models.training import examples
 from foveate.models.training.examples import Example
-from foveate.models.training.network import Readout
+from foveate.models.training.readout_net import Readout
 
 # Examples of each kind in a batch.
 MIX = {"photos": 20, "clips": 4, "arrays": 7, "moving arrays": 2}

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.neural_network import MLPRegressor
 
-from foveate.kernels.thesis_maps import SIDE
-from foveate.models.target import THESIS_NAMES
-from foveate.models.thesis import ThesisModel, cells, net_inputs
-from foveate.models.training.nets import export, fit
+from foveate.kernels.pixels.normalization import SIDE
+from foveate.models.targets.mlp import export, fit
+from foveate.models.targets.target import THESIS_NAMES
+from foveate.models.thesis.maps import ThesisModel, cells, net_inputs
 
 _BGR = {
     "red": (0, 0, 255),

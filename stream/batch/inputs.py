@@ -9,8 +9,8 @@ from pathlib import Path
 
 from foveate.batch.receipts import receipt_path
 from foveate.outputs import VIDEO
-from foveate.ros.bag import is_bag
 from foveate.sources import pictures
+from foveate.sources.bag import is_bag
 
 log = logging.getLogger("foveate")
 

@@ -15,9 +15,9 @@ from foveate.batch.receipts import FOLDER, fingerprint
 from foveate.batch.task import Task
 from foveate.job import Job
 from foveate.outputs import VIDEO
-from foveate.ros.bag import is_bag
 from foveate.sources import pictures
-from foveate.sources.span import Span
+from foveate.sources.bag import is_bag
+from foveate.span import Span
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tqdm import tqdm
 
+    from foveate.models.frame import Frame
     from foveate.models.result import Result
-    from foveate.sources.source import Frame
 
 _ECHO = 1.0  # seconds: launchers such as `timeout` and `uv run` deliver one signal twice
 

@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from foveate.ros.node import connect
+    from foveate.node.node import connect
 
     attention, stop = make_attention(options.attention_options(args)), threading.Event()
     ros_args = ["--ros-args", *args.ros_args]

@@ -61,7 +61,7 @@ def numbers(text: str) -> tuple[float, ...]:
 
 
 def main(args: argparse.Namespace) -> int:
-    from foveate.models.target import Target
+    from foveate.models.targets.target import Target
     from foveate.outputs import check_output
     from foveate.sources.pictures import list_pictures, read_mask, read_picture
 

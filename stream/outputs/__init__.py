@@ -54,7 +54,7 @@ def open_output(
 
         return ArrayOutput(path)
     if suffix == ".mcap":
-        from foveate.ros.mcap import McapOutput
+        from foveate.outputs.mcap import McapOutput
 
         return McapOutput(path)
 

@@ -5,9 +5,9 @@ import io
 import cv2
 import numpy as np
 
+from foveate.models.frame import Frame
 from foveate.models.result import Result
 from foveate.outputs.paths import WholeWrites, writing
-from foveate.sources.source import Frame
 
 
 class ArrayOutput:

@@ -12,8 +12,8 @@ from foveate.outputs.paths import WholeWrites, writing
 from foveate.outputs.records import record
 
 if TYPE_CHECKING:
+    from foveate.models.frame import Frame
     from foveate.models.result import Result
-    from foveate.sources.source import Frame
 
 COLUMNS = (
     *("frame", "time", "found", "rank", "x", "y", "box_x", "box_y", "box_width", "box_height"),

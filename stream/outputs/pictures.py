@@ -6,10 +6,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from foveate.models.frame import Frame
 from foveate.models.result import Result
 from foveate.outputs.paths import writing
 from foveate.overlay import draw
-from foveate.sources.source import Frame
 from foveate.threads import Behind
 
 Render = Callable[[Frame, Result], np.ndarray]  # to BGR or gray uint8

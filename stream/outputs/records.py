@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from foveate.models.frame import Frame
     from foveate.models.result import Focus, Result
-    from foveate.sources.source import Frame
 
 VERSION = 1  # goes up when a field changes its meaning or leaves, but not when one is added
 

@@ -11,14 +11,15 @@ import av
 import numpy as np
 from av.filter import Graph
 
-from foveate.kernels.pictures import as_bgr, resize
-from foveate.kernels.yuv import to_i420
+from foveate.kernels.pixels.pictures import as_bgr, resize
+from foveate.kernels.pixels.yuv import to_i420
+from foveate.models.frame import Frame
 from foveate.models.result import Result
 from foveate.outputs.formats import FORMATS
 from foveate.outputs.paths import writing
 from foveate.outputs.pictures import Render
 from foveate.outputs.sound import Sound
-from foveate.sources.source import Frame, Source
+from foveate.sources.source import Source
 from foveate.sources.video import VideoFile
 from foveate.threads import Behind
 

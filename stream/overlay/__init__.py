@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from foveate.kernels.pictures import as_bgr
+from foveate.kernels.pixels.pictures import as_bgr
 from foveate.models.result import Result
 from foveate.overlay.heat import draw_heat
 from foveate.overlay.marks import draw_foci, draw_trail

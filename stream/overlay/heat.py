@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from foveate.kernels.paint import tint
+from foveate.kernels.pixels.paint import tint
 
 _GAMMA = 0.75  # attention is peaked, and the lesser peaks should show too
 _OPACITY = 0.6  # at the peak, where the thing itself must still show through

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from foveate.kernels.paint import Color, Point, stroke
+from foveate.kernels.pixels.paint import Color, Point, stroke
 from foveate.models.result import Focus, Result
 from foveate.overlay.text import INK, WHITE, draw_label
 

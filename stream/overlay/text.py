@@ -5,7 +5,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from foveate.kernels.paint import Color, Point, stamp, stroke
+from foveate.kernels.pixels.paint import Color, Point, stamp, stroke
 
 INK: Color = (24, 18, 16)
 WHITE: Color = (255, 255, 255)

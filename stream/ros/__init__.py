@@ -1,4 +1,4 @@
-"""ROS: bags as a source, MCAP as an output, and the node. Only the node needs ROS installed."""
+"""ROS's messages, as bags, MCAP files and the node share them. None of this needs ROS installed."""
 
 import contextlib
 from collections.abc import Iterator

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from foveate.models.camera import Camera
+from foveate.models.frame import Frame
+from foveate.models.geometry.camera import Camera
 from foveate.ros.images import Decoder
 from foveate.ros.types import SECOND, typestore
-from foveate.sources.source import Frame, Source
-from foveate.sources.span import Span
+from foveate.sources.source import Source
+from foveate.span import Span
 
 log = logging.getLogger("foveate")
 

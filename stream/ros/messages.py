@@ -6,10 +6,10 @@ from typing import Any
 import cv2
 import numpy as np
 
+from foveate.models.frame import Frame
 from foveate.models.result import Focus, Result
 from foveate.ros.frames import RosFrame
 from foveate.ros.types import IMAGE, SECOND, typestore
-from foveate.sources.source import Frame
 
 ROS2 = typestore()
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from foveate.models import metrics
 from foveate.models.attention import Attention
+from foveate.scoring import metrics
 from foveate.scoring.conditions import measure
 from foveate.scoring.predictors import predictor
 from foveate.scoring.report import Report

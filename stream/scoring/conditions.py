@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from foveate.models import metrics
-from foveate.models.metrics import Agreement, Ratios
+from foveate.scoring import metrics
+from foveate.scoring.metrics import Agreement, Ratios
 from foveate.scoring.predictors import ATTENTION, Maps
 from foveate.scoring.stimuli import Stimulus, groups
 

@@ -15,8 +15,8 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
 from foveate import sources
-from foveate.models.metrics import Ratios, known_mean
 from foveate.scoring.conditions import Condition, Scanpath
+from foveate.scoring.metrics import Ratios, known_mean
 from foveate.scoring.predictors import OPPONENTS
 from foveate.scoring.report import Report
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from foveate.models.metrics import Agreement, Ratios, known_mean
 from foveate.outputs.data import cell
 from foveate.scoring.conditions import CENTER, Condition, mean_ratios
+from foveate.scoring.metrics import Agreement, Ratios, known_mean
 from foveate.scoring.predictors import ATTENTION
 
 VERSION = 1  # of the summary and the tables

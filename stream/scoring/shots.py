@@ -7,9 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from foveate import sources
+from foveate.models.frame import Frame
 from foveate.scoring.predictors import BuiltIn, Function, Maps
 from foveate.scoring.stimuli import Stimulus
-from foveate.sources.source import Frame
 
 log = logging.getLogger("foveate")
 

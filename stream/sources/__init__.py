@@ -55,9 +55,8 @@ def open(
         only("a camera", "fps", "size", "live")
         return CameraSource(device, size=size, fps=fps)
 
-    from foveate.ros import bag
-    from foveate.sources import pictures
-    from foveate.sources.span import Span
+    from foveate.sources import bag, pictures
+    from foveate.span import Span
 
     path = Path(str(source) if isinstance(source, int) else source).expanduser()
     if source == "" or not path.exists():

@@ -12,10 +12,10 @@ import numpy as np
 from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import Interpolation, VideoReformatter
 
-from foveate.kernels import yuv
-from foveate.kernels.tonemap import tone_map
+from foveate.kernels.pixels import yuv
+from foveate.kernels.pixels.tonemap import tone_map
+from foveate.models.frame import Frame
 from foveate.sources.limits import check_size
-from foveate.sources.source import Frame
 
 _PQ, _HLG = 16, 18  # transfer characteristics, as ITU-T H.273 numbers them
 _BT709 = 1  # primaries, likewise
@@ -131,9 +131,8 @@ class DecodedFrame(Frame):
     """A frame that stays in its decoder's format until its pixels are asked for."""
 
     def __init__(self, frame: av.VideoFrame, time: float, index: int, converter: Converter) -> None:
-        self.time, self.index = time, index
+        self._begin(time, index, converter.size_wh(frame))
         self._frame, self._converter = frame, converter
-        self._size_wh = converter.size_wh(frame)
         self._full: np.ndarray | None = None
         self._lock = threading.Lock()  # the scaler changes a frame's tags while it works
 
@@ -141,15 +140,11 @@ class DecodedFrame(Frame):
     def image(self) -> np.ndarray:
         with self._lock:
             if self._full is None:
-                self._full = self._converter.convert(self._frame, self._size_wh)
+                self._full = self._converter.convert(self._frame, self.size_wh)
             return self._full
 
-    @property
-    def size_wh(self) -> tuple[int, int]:
-        return self._size_wh
-
-    def resized(self, size_wh: tuple[int, int]) -> np.ndarray:
-        if size_wh == self._size_wh:
+    def _resize(self, size_wh: tuple[int, int]) -> np.ndarray:
+        if size_wh == self.size_wh:
             return self.image
         with self._lock:
             return self._converter.convert(self._frame, size_wh)

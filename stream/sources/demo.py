@@ -16,7 +16,8 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from foveate.sources.source import Frame, Source
+from foveate.models.frame import Frame
+from foveate.sources.source import Source
 
 Color = tuple[float, float, float]
 

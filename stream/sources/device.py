@@ -9,8 +9,8 @@ from pathlib import Path
 
 import cv2
 
+from foveate.models.frame import Frame
 from foveate.sources.live import LiveSource
-from foveate.sources.source import Frame
 
 log = logging.getLogger("foveate")
 

@@ -8,7 +8,8 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 
-from foveate.sources.source import Frame, Source
+from foveate.models.frame import Frame
+from foveate.sources.source import Source
 
 log = logging.getLogger("foveate")
 

@@ -11,8 +11,9 @@ from foveate.sources.decoding import Converter, DecodedFrame  # loads cv2, which
 import av
 from av.container import InputContainer
 
+from foveate.models.frame import Frame
 from foveate.sources.live import STALL, LiveSource, interruptibly
-from foveate.sources.source import Frame, Source
+from foveate.sources.source import Source
 from foveate.sources.tracks import DECODER_OPTIONS, open_container, video_track
 from foveate.sources.urls import normalize, redact
 from foveate.sources.video import VideoFile

@@ -11,9 +11,10 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from foveate.models.frame import Frame
 from foveate.sources.limits import LIMIT, check_size
-from foveate.sources.source import Frame, Source
-from foveate.sources.span import Span
+from foveate.sources.source import Source
+from foveate.span import Span
 
 log = logging.getLogger("foveate")
 

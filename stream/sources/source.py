@@ -4,36 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Self
 
-import numpy as np
-
-from foveate.kernels.pictures import resize
+from foveate.models.frame import Frame
 
 if TYPE_CHECKING:
-    from foveate.models.camera import Camera
-
-
-class Frame:
-    """One upright picture and its time. A decoder may subclass it to convert pixels on demand."""
-
-    camera: Camera | None = None  # the intrinsics, where the source knows them
-
-    def __init__(self, image: np.ndarray, time: float, index: int) -> None:
-        self._image = image
-        self.time = time  # seconds since the source's first frame
-        self.index = index  # counts from 0, dropped frames included
-
-    @property
-    def image(self) -> np.ndarray:
-        """BGR uint8, as a player shows it."""
-        return self._image
-
-    @property
-    def size_wh(self) -> tuple[int, int]:
-        return self.image.shape[1], self.image.shape[0]
-
-    def resized(self, size_wh: tuple[int, int]) -> np.ndarray:
-        """The picture at another size, by the cheapest way that the source has."""
-        return resize(self.image, size_wh)
+    pass
 
 
 class Source(ABC):

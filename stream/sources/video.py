@@ -11,11 +11,12 @@ from foveate.sources.decoding import Converter, DecodedFrame  # loads cv2 before
 # isort: split
 import av
 
+from foveate.models.frame import Frame
 from foveate.sources.limits import LIMIT
-from foveate.sources.source import Frame, Source
-from foveate.sources.span import Span
+from foveate.sources.source import Source
 from foveate.sources.timing import Clock, Soundtrack, seconds
 from foveate.sources.tracks import Decoder, open_container, video_track
+from foveate.span import Span
 
 _STATE_THEIR_LENGTH = {"asf", "avi", "flv", "matroska", "mxf"}  # others estimate it
 _SHORT_BY = 0.1  # seconds, besides two frames, that a whole file may fall short of that length

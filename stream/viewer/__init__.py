@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from foveate.kernels.pictures import as_bgr
+from foveate.kernels.pixels.pictures import as_bgr
+from foveate.models.frame import Frame
 from foveate.models.result import Result
 from foveate.sources.live import LiveSource
-from foveate.sources.source import Frame, Source
+from foveate.sources.source import Source
 from foveate.threads import POLL
 from foveate.viewer.camera import BrowserCamera
 from foveate.viewer.link import HOST, PORT, Link

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from foveate.models.frame import Frame
 from foveate.sources.live import Newest
-from foveate.sources.source import Frame, Source
+from foveate.sources.source import Source
 
 
 class BrowserCamera(Source):

@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any
 
 from foveate.models.attention import Attention
-from foveate.models.memory import LiveMemory
+from foveate.models.frame import Frame
+from foveate.models.memory.memory import LiveMemory
 from foveate.models.options import MODELS
-from foveate.models.target import NAMES, THESIS_NAMES, Target
-from foveate.sources.source import Frame
+from foveate.models.targets.target import NAMES, THESIS_NAMES, Target
 
 _SLIDERS = ("weight", "dwell", "inhibition")  # Attention checks these itself
 

@@ -8,11 +8,11 @@ from typing import Any
 import cv2
 import numpy as np
 
+from foveate.models.frame import Frame
 from foveate.models.result import Focus
 from foveate.overlay import draw
 from foveate.overlay.heat import colored
 from foveate.overlay.panels import channel_maps
-from foveate.sources.source import Frame
 from foveate.viewer.stage import Shot
 
 # Long and short side. Every frame is fitted to the first, so the marks are sharp on a small one.

@@ -5,8 +5,9 @@ import time
 from collections import deque
 from typing import TYPE_CHECKING, NamedTuple
 
+from foveate.models.frame import Frame
 from foveate.models.result import Result
-from foveate.sources.source import Frame, Source
+from foveate.sources.source import Source
 
 if TYPE_CHECKING:
     from foveate.models.attention import Attention

@@ -6,8 +6,9 @@ from support.videos import scene
 
 import foveate
 from foveate import loop
+from foveate.models.frame import Frame
 from foveate.sources.live import Newest
-from foveate.sources.source import Frame, Source
+from foveate.sources.source import Source
 from foveate.threads import DEPTH, Behind
 
 IMAGE = scene(1)[0]

@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 
 from foveate import Target
-from foveate.kernels.colors import features
-from foveate.models.target import as_targets
+from foveate.kernels.pixels.colors import features
+from foveate.models.targets.mlp import export
+from foveate.models.targets.target import as_targets
 from foveate.models.training.names import named_nets
-from foveate.models.training.nets import export
 from foveate.models.training.swatches import swatch_net, swatch_rows
 
 

@@ -14,7 +14,7 @@ from support.rtsp import free_port, wait_until
 
 from foveate.batch import cluster as cluster_module
 from foveate.cli import main
-from foveate.models.target import as_targets
+from foveate.models.targets.target import as_targets
 
 
 @contextlib.contextmanager

@@ -75,7 +75,7 @@ def test_results_of_other_settings_are_replaced_only_by_force(other):
 
 
 def test_a_target_counts_by_its_contents():
-    from foveate.models.target import as_targets
+    from foveate.models.targets.target import as_targets
 
     red, blue = (target.to_bytes() for target in as_targets("red,blue", "default"))
     for name, content, status in [("t", red, "done"), ("u", red, "skipped"), ("t", blue, "done")]:

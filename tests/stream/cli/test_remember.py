@@ -9,7 +9,8 @@ from support.letters import scenery
 
 import foveate
 from foveate.cli import main
-from foveate.sources.source import Frame, Source
+from foveate.models.frame import Frame
+from foveate.sources.source import Source
 
 PICTURES = list(scenery(3))
 

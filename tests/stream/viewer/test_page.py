@@ -15,7 +15,8 @@ from support.browser import chromium
 from support.rtsp import wait_until
 
 import foveate
-from foveate.sources.source import Frame, Source
+from foveate.models.frame import Frame
+from foveate.sources.source import Source
 
 WIDTH, HEIGHT = 640, 360
 RED, DULL, YELLOW = (130, 120), (480, 250), (330, 90)

@@ -15,8 +15,8 @@ import pytest
 from support.rtsp import RtspServer, running, wait_until
 
 import foveate
+from foveate.models.frame import Frame
 from foveate.sources.demo import DemoSource
-from foveate.sources.source import Frame
 from foveate.viewer import server
 
 

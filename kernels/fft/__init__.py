@@ -1,0 +1,1 @@
+"""The filter bank: its filters, its engine and its FFT plans."""

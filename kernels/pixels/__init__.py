@@ -1,0 +1,1 @@
+"""Work on each pixel or cell: sizes, colors, contrast and paint."""

@@ -1,0 +1,141 @@
+"""Color as the target nets see it: the light taken out, then a table of every color."""
+
+import numpy as np
+
+from foveate.kernels.compiled import compiled
+from foveate.kernels.peaks.blobs import MATCH
+
+LEVELS = 64  # of each channel in a table: 256 kB, of which a frame touches little
+_SPACING = 1.25  # an exponent that sets the levels closer in the dark, where hue turns fastest
+_LEVEL = np.rint((np.arange(256) / 255) ** (1 / _SPACING) * (LEVELS - 1)).astype(np.uint32)
+
+_DARK = 0.08  # near black, color is mostly noise: saturation fades out below this brightness
+
+_LIT_MEAN, _LIT_HIGHLIGHT = 125.0, 240.0  # a frame that falls short of both is dim
+_HIGHLIGHTS = 0.01  # the share of a frame that they average, so that a small lamp counts little
+_MOST_GAIN = 4.0
+# The strongest casts that are undone. Lights range from blue to amber, but hardly to green.
+_WARMTH, _TINT = 0.18, 0.06
+_STRIDE = 5  # pixels between the samples that the light is judged from
+
+_SMOOTH, _SAME_HUE = (
+    0.16,
+    0.08,
+)  # on one surface: the steepest shading a pixel, the most change of tint
+_BRIGHTER = 1.05
+
+
+def features(bgr: np.ndarray) -> np.ndarray:
+    """Lightness, red-green and yellow-blue, about -1..1, for (..., 3) colors in 0..255.
+
+    The last two are divided by brightness, so shading moves a surface along the first alone.
+    """
+    blue, green, red = np.moveaxis(np.asarray(bgr, np.float32) / 255, -1, 0)
+    brightness = np.maximum(np.maximum(blue, green), red)
+    scale = 1 / (brightness + _DARK)
+    across, along = red - (green + blue) / 2, (green - blue) * 0.75**0.5
+    return np.stack([2 * np.sqrt(brightness) - 1, across * scale, along * scale], axis=-1)
+
+
+def table_colors() -> np.ndarray:
+    """The BGR color of each entry of a table."""
+    levels = 255 * np.linspace(0, 1, LEVELS, dtype=np.float32) ** _SPACING
+    return np.stack(np.meshgrid(levels, levels, levels, indexing="ij")).reshape(3, -1).T
+
+
+def relight(image: np.ndarray) -> np.ndarray:
+    """A contiguous BGR picture as it would be in ample white light, as far as that can be told."""
+    balance = _white_balance(image)
+    return _scaled(image, _exposure(image, *balance), *balance)
+
+
+@compiled
+def _white_balance(image: np.ndarray) -> tuple[float, float, float]:
+    """Gains for B, G and R that make the bright, nearly neutral surfaces neutral."""
+    warmth = tint = 0.0
+    for _ in range(2):  # mean shift from neutral, so that a vivid wall is not taken for a cast
+        weights, warmths, tints = 1.0, 0.0, 0.0
+        for y in range(0, image.shape[0], _STRIDE):
+            for x in range(0, image.shape[1], _STRIDE):
+                blue, green, red = image[y, x, 0] + 1.0, image[y, x, 1] + 1.0, image[y, x, 2] + 1.0
+                mean = (blue + green + red) / 3
+                warm, greenish = (red - blue) / (2 * mean), green / mean - 1
+                distance = ((warm - warmth) / _WARMTH) ** 2 + ((greenish - tint) / _TINT) ** 2
+                weight = mean * mean * max(1 - distance / 6, 0.0) ** 3
+                weights += weight + 0.01 * mean * mean  # a few pale things are no evidence
+                warmths += weight * warm
+                tints += weight * greenish
+        warmth = min(max(warmths / weights, -_WARMTH), _WARMTH)
+        tint = min(max(tints / weights, -_TINT), _TINT)
+    return 1 / (1 - warmth - tint / 2), 1 / (1 + tint), 1 / (1 + warmth - tint / 2)
+
+
+@compiled
+def _exposure(image: np.ndarray, blue: float, green: float, red: float) -> float:
+    """The gain that brightens a dim picture, once balanced. It is 1 for any other."""
+    counts, samples, total = np.zeros(512), 0, 1.0
+    for y in range(0, image.shape[0], _STRIDE):
+        for x in range(0, image.shape[1], _STRIDE):
+            brightness = max(image[y, x, 0] * blue, image[y, x, 1] * green, image[y, x, 2] * red)
+            counts[int(brightness)] += 1
+            total += brightness
+            samples += 1
+    highlight, left = 1.0, _HIGHLIGHTS
+    for value in range(len(counts) - 1, 0, -1):
+        share = min(counts[value] / samples, left)
+        highlight += value * share / _HIGHLIGHTS
+        left -= share
+    return max(min(_LIT_MEAN * samples / total, _LIT_HIGHLIGHT / highlight, _MOST_GAIN), 1.0)
+
+
+@compiled
+def _scaled(image: np.ndarray, gain: float, blue: float, green: float, red: float) -> np.ndarray:
+    """Where a channel would clip, all three are held back, since clipping turns orange yellow."""
+    scaled = np.empty_like(image)
+    source, result = image.reshape(-1), scaled.reshape(-1)
+    to_b, to_g, to_r, most = np.float32(blue), np.float32(green), np.float32(red), np.float32(gain)
+    for i in range(len(source) // 3):
+        b, g, r = source[3 * i] * to_b, source[3 * i + 1] * to_g, source[3 * i + 2] * to_r
+        scale = min(most, np.float32(255) / max(b, g, r, np.float32(1)))
+        result[3 * i], result[3 * i + 1], result[3 * i + 2] = b * scale, g * scale, r * scale
+    return scaled
+
+
+@compiled
+def look_up(image: np.ndarray, table: np.ndarray) -> np.ndarray:
+    """The table's uint8 entry for each pixel of a contiguous BGR picture."""
+    entries = np.empty(image.shape[:2], np.uint8)
+    values, flat = image.reshape(-1), entries.reshape(-1)
+    for i in range(len(flat)):
+        blue, green, red = (
+            _LEVEL[values[3 * i]],
+            _LEVEL[values[3 * i + 1]],
+            _LEVEL[values[3 * i + 2]],
+        )
+        flat[i] = table[np.uint32((blue * LEVELS + green) * LEVELS + red)]
+    return entries
+
+
+@compiled
+def is_shade(image: np.ndarray, match: np.ndarray, x: int, y: int) -> bool:
+    """Whether a match is only the dark side of something brighter: brown on orange, gray on white.
+
+    It is if, along a line through the point, a fifth of the same surface is too bright to match.
+    """
+    start = image[y, x, 0] + 1.0, image[y, x, 1] + 1.0, image[y, x, 2] + 1.0
+    first = start[0] + start[1] + start[2]
+    for dx, dy in ((1, 0), (0, 1), (1, 1), (1, -1)):
+        balance = 0
+        for sign in (-1, 1):
+            u, v, before = x, y, first
+            while 0 <= u < match.shape[1] and 0 <= v < match.shape[0]:
+                blue, red = image[v, u, 0] + 1.0, image[v, u, 2] + 1.0
+                here = blue + image[v, u, 1] + 1.0 + red
+                turn = abs(blue / here - start[0] / first) + abs(red / here - start[2] / first)
+                if abs(here - before) > _SMOOTH * here or turn > _SAME_HUE:
+                    break
+                balance += -1 if match[v, u] >= MATCH else 4 * (here > _BRIGHTER * first)
+                u, v, before = u + sign * dx, v + sign * dy, here
+        if balance > 0:
+            return True
+    return False

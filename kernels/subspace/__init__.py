@@ -1,0 +1,1 @@
+"""Feature vectors, and the linear subspaces that they span."""

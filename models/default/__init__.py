@@ -1,0 +1,1 @@
+"""The default model: contrast and change, joined by a readout fitted to human gaze."""

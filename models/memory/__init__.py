@@ -1,0 +1,1 @@
+"""What is familiar, and so what is not."""

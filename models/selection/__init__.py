@@ -1,0 +1,1 @@
+"""From maps to foci: fusion, tracking, inhibition of return and winner-take-all."""

@@ -1,0 +1,1 @@
+"""What to look for: targets, their files, teaching them and finding them."""

@@ -1,0 +1,176 @@
+"""What to look for: a color by name, by value or by example."""
+
+import difflib
+import os
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from foveate.kernels.pixels.colors import features, table_colors
+from foveate.models.runtime import WEIGHTS
+from foveate.models.targets.file import LARGEST, unpack
+
+THESIS_NAMES = ("red", "green", "blue", "yellow", "orange")
+NAMES = (*THESIS_NAMES, "purple", "pink", "brown", "black", "white", "gray")
+
+_ROWS = 4096  # a net runs fastest on batches whose hidden layer stays in the cache
+
+
+class Target:
+    """A small net that says how well a color matches. It never changes, and threads may share it.
+
+    `Target(data)` takes the bytes of a target file.
+    """
+
+    def __init__(self, data: bytes, *, source: str = "the data") -> None:
+        self._data = data
+        self.name, self.model, self._session = unpack(data, source)
+
+    @classmethod
+    def learn(
+        cls,
+        images: np.ndarray | Iterable[np.ndarray],
+        masks: np.ndarray | Iterable[np.ndarray] | None = None,
+        *,
+        boxes: Sequence | None = None,
+        points: Sequence | None = None,
+        name: str = "target",
+        model: str = "default",
+    ) -> Target:
+        """Learn a thing's colors, against the rest of the scene, from one BGR picture or several.
+
+        Mark it in each picture in one way: a mask that is nonzero on it, a box (x, y, width,
+        height) around it, or a point (x, y) on it.
+        """
+        from foveate.models.targets.marks import examples
+        from foveate.models.targets.teaching import teach
+
+        return cls(teach(examples(images, masks, boxes, points), name, model))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike) -> Target:
+        """Read a file that `save` or `foveate teach` wrote."""
+        try:
+            with Path(path).expanduser().open("rb") as file:
+                return cls(file.read(LARGEST + 1), source=str(path))
+        except FileNotFoundError:
+            raise FileNotFoundError(
+                f"there is no target file {path}: check the path, or make it with `foveate teach`"
+            ) from None
+
+    def save(self, path: str | os.PathLike) -> None:
+        """Write the target as one ONNX file."""
+        Path(path).expanduser().write_bytes(self._data)
+
+    def to_bytes(self) -> bytes:
+        return self._data
+
+    def respond(self, rows: np.ndarray) -> np.ndarray:
+        """The net's output, not clipped, for each float32 row of its model's features."""
+        batches = (rows[start : start + _ROWS] for start in range(0, len(rows), _ROWS))
+        outputs = [self._session.run(None, {"features": batch})[0] for batch in batches]
+        return np.concatenate(outputs).ravel()
+
+    @cached_property
+    def table(self) -> np.ndarray:
+        """How well every color matches, as uint8, so that no frame has to run the net."""
+        return np.rint(255 * self.respond(_table_features()).clip(0, 1)).astype(np.uint8)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Target) and self._data == other._data
+
+    def __hash__(self) -> int:
+        return hash(self._data)
+
+    def __reduce__(self) -> tuple:
+        return Target, (self._data,)
+
+    def __repr__(self) -> str:
+        return f"<Target {self.name!r} for the {self.model} model>"
+
+
+TargetSpec = Target | str | os.PathLike | Iterable[Target | str | os.PathLike] | None
+
+
+def as_targets(spec: TargetSpec, model: str) -> tuple[Target, ...]:
+    """The targets for a model from names, "#rrggbb" values, files, Targets, or several of these."""
+    if spec is None:
+        return ()
+    if isinstance(spec, Target):
+        return (_for_model(spec, model),)
+    if isinstance(spec, os.PathLike):
+        return as_targets(Target.load(spec), model)
+    if isinstance(spec, str):
+        if "," not in spec or Path(spec).expanduser().is_file():
+            return (_parse(spec.strip(), model),)
+        spec = [part for part in spec.split(",") if part.strip()] or [""]
+    if isinstance(spec, bytes) or not isinstance(spec, Iterable):
+        raise TypeError(
+            f'a target is a color name, a "#rrggbb" value, a file or a Target, not {spec!r:.40}'
+        )
+    return tuple(dict.fromkeys(target for part in spec for target in as_targets(part, model)))
+
+
+def _parse(text: str, model: str) -> Target:
+    word = text.lower().replace("grey", "gray")
+    if word in NAMES:
+        return _named(word, model)
+    if re.fullmatch(r"#[0-9a-f]{3}", word):  # the short form of CSS
+        word = "#" + "".join(2 * digit for digit in word[1:])
+    if re.fullmatch(r"#[0-9a-f]{6}", word):
+        return _for_model(_valued(word), model)
+    if word.endswith(".onnx") or Path(text).name != text or Path(text).is_file():
+        return _for_model(Target.load(text), model)
+    spelled = [f"#{word}"] if re.fullmatch(r"[0-9a-f]{6}", word) else []
+    near = spelled or [name for name in NAMES if name in word]
+    near = near or difflib.get_close_matches(word, NAMES, 1)
+    hint = f"did you mean {near[0]!r}? Use" if near else "use"
+    raise ValueError(
+        f"unknown color {text!r}: {hint} one of {', '.join(NAMES)}, "
+        "a value such as '#ff8000', or a file from `foveate teach`"
+    )
+
+
+def _for_model(target: Target, model: str) -> Target:
+    if target.model == model:
+        return target
+    if target.name in _names(target.model) and target == _named(target.name, target.model):
+        return _named(target.name, model)
+    raise ValueError(
+        f"the target {target.name!r} works with the {target.model} model, not the {model} model: "
+        f"use that model, or teach a target for this one (`foveate teach --model {model}`)"
+    )
+
+
+def _names(model: str) -> tuple[str, ...]:
+    return THESIS_NAMES if model == "thesis" else NAMES
+
+
+@cache
+def _named(name: str, model: str) -> Target:
+    if name not in _names(model):
+        raise ValueError(
+            f"the {model} model knows {', '.join(_names(model))}, but not {name}: use the "
+            f"default model, or teach it the color (`foveate teach --model {model}`)"
+        )
+    return Target.load(shipped(name, model))
+
+
+def shipped(name: str, model: str) -> Path:
+    """Where a named color's net is kept."""
+    return WEIGHTS / ("thesis" if model == "thesis" else "colors") / f"{name}.onnx"
+
+
+@lru_cache(maxsize=32)
+def _valued(value: str) -> Target:
+    from foveate.models.targets.value import net_for_value  # building a graph needs `onnx`
+
+    return Target(net_for_value(value))
+
+
+@cache
+def _table_features() -> np.ndarray:
+    return features(table_colors())

@@ -1,0 +1,1 @@
+"""The ROS 2 node, which is the only part that needs ROS installed."""
