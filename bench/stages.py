@@ -9,20 +9,21 @@ from typing import Any
 from unittest import mock
 
 from bench.timing import Row, frames, in_sr, updating
-from foveate.models import attention, runtime
-from foveate.models.default import change as dynamics
-from foveate.models.default import readout as gaze
-from foveate.models.selection import selector as selection
-from foveate.models.targets import search
+from foveate.models import attention, frame
+from foveate.models.default.change import Change
+from foveate.models.default.channels import Channels
+from foveate.models.default.readout import Readout
+from foveate.models.selection.selector import Selector
+from foveate.models.targets.search import ColorSearch
 
 STAGES = {
-    "shrinking the frame": (attention, "resize"),
-    "filter banks and channels": (gaze, "channels"),
-    "camera motion, motion and flicker": (dynamics.Dynamics, "see"),
-    "readout": (runtime.Session, "run"),
-    "color search": (search, "search"),
+    "shrinking the frame": (frame, "resize"),
+    "filter banks and channels": (Channels, "look"),
+    "camera motion, motion and flicker": (Change, "look"),
+    "readout": (Readout, "look"),
+    "color search": (ColorSearch, "look"),
     "fusion and regions": (attention, "fuse"),
-    "tracking and inhibition": (selection.Selector, "select"),
+    "tracking and inhibition": (Selector, "select"),
     "the whole": (attention.Attention, "update"),
 }
 

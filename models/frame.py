@@ -1,14 +1,11 @@
 """The one input: a picture and its time, which makes each size of itself once."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from foveate.kernels.pixels.pictures import resize
-
-if TYPE_CHECKING:
-    from foveate.models.geometry.camera import Camera
+from foveate.kernels.pixels.pictures import as_bgr, resize
+from foveate.models.geometry.camera import Camera
 
 type Size = tuple[int, int]  # width, height
 
@@ -17,7 +14,7 @@ class Frame:
     """One upright picture and its time. A decoder subclasses it to convert pixels on demand.
 
     Args:
-        image: BGR uint8.
+        image: BGR, BGRA or gray, as uint8.
         time: Seconds since the source's first frame.
         index: Counts from 0, dropped frames included.
         size_wh: The frame's own size, if `image` is a reduced copy of it.
@@ -28,7 +25,7 @@ class Frame:
     def __init__(
         self, image: np.ndarray, time: float, index: int = 0, size_wh: Size | None = None
     ) -> None:
-        self._image = image
+        self._image = image = as_bgr(image)
         self._begin(time, index, size_wh or (image.shape[1], image.shape[0]))
 
     def _begin(self, time: float, index: int, size_wh: Size) -> None:

@@ -5,14 +5,19 @@ import numbers
 import os
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from foveate.models.geometry.camera import Camera
-    from foveate.models.memory.memory import LiveMemory, Memory
-    from foveate.models.targets.target import Target
+import numpy as np
 
-MODELS = ("default", "thesis")
+from foveate.models.catalog import model_named
+from foveate.models.geometry.camera import Camera
+from foveate.models.settings import Familiar, Settings, Sought
+
+
+def checked(values: dict[str, Any]) -> Settings:
+    """Settings from a value for each option. Values that were checked before pass unchanged."""
+    kept = {name: check(name, values[name]) for name, check in _CHECKS.items()}
+    return Settings(target=_targets(values["target"], kept["model"]), **kept)
 
 
 def number(
@@ -28,7 +33,7 @@ def number(
     return kind(value)
 
 
-def targets(spec: Any, model: str) -> tuple[Target, ...]:
+def _targets(spec: Any, model: str) -> tuple[Sought, ...]:
     if spec is None or spec == ():
         return ()
     from foveate.models.targets.target import as_targets
@@ -36,37 +41,47 @@ def targets(spec: Any, model: str) -> tuple[Target, ...]:
     return as_targets(spec, model)
 
 
-def _model(name: str, model: Any) -> str:
-    if model not in MODELS:
-        raise ValueError(f"unknown {name} {model!r}: choose 'default' or 'thesis'")
+def _model(_: str, model: Any) -> str:
+    model_named(model)
     return model
 
 
-def _memory(name: str, memory: Any) -> Memory | LiveMemory | None:
+def _memory(name: str, memory: Any) -> Familiar | None:
     if isinstance(memory, str | os.PathLike):
         from foveate.models.memory.memory import Memory
 
         return Memory.load(memory)
-    if memory is not None and not hasattr(memory, "novelty"):
+    if memory is not None and not isinstance(memory, Familiar):
         raise TypeError(f"{name} must be a Memory, a LiveMemory or the path of a memory file")
     return memory
 
 
 def _camera(name: str, camera: Any) -> Camera | None:
-    if camera is not None and not hasattr(camera, "aim"):
+    if camera is not None and not isinstance(camera, Camera):
         raise TypeError(f"{name} must be a foveate.Camera, such as Camera.from_fov(70)")
     return camera
 
 
+def _ignore(name: str, mask: Any) -> np.ndarray | None:
+    if mask is None:
+        return None
+    mask = np.asarray(mask)
+    if mask.ndim not in (2, 3) or not mask.size or mask.dtype.kind not in "buif":
+        raise ValueError(f"{name} must be a 2-D array that is nonzero where nothing may win")
+    return mask
+
+
 # Each takes an option's name and what was given for it, and returns the value to keep.
-CHECKS: dict[str, Callable[[str, Any], Any]] = {
+_CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "model": _model,
     "memory": _memory,
     "camera": _camera,
+    "ignore": _ignore,
     "foci": partial(number, least=1, most=100, kind=int),
     "weight": partial(number, most=1),
     "dwell": number,
     "inhibition": number,
+    "explore": partial(number, most=1),
     "center_bias": partial(number, most=1),
     "lateral_inhibition": partial(number, most=100, kind=int),
 }

@@ -49,3 +49,5 @@ class Result:
     size_wh: tuple[int, int]  # of the frame that the coordinates refer to
     time: float | None = None  # None for a still picture, whose foci are a scanpath
     trail: tuple[Visit, ...] = ()  # on video, the recent visits, oldest first
+    cut: bool = False  # whether this frame starts a new shot, after the first
+    faces: tuple[tuple[int, int, int, int], ...] = ()  # a box around each head, surest first

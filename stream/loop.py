@@ -61,20 +61,12 @@ def run(
 ) -> Summary:
     """Analyze frames until they end or `stop` is set. The sinks are closed whatever happens."""
     stop = stop or threading.Event()
-    camera_from_source = attention.camera is None
     count, began = 0, time.perf_counter()
     with contextlib.ExitStack() as stack:
         opened = [stack.enter_context(contextlib.closing(sink)) for sink in sinks]
         frames = _newest(source, stop) if source.live else ahead(source, stop)
         for frame in stack.enter_context(contextlib.closing(frames)):
-            if camera_from_source and frame.camera is not attention.camera:
-                attention.camera = frame.camera
-            result = attention.update(
-                frame.resized(attention.input_size(frame.size_wh)),
-                None if source.still else frame.time,
-                size_wh=frame.size_wh,
-                still=source.still,
-            )
+            result = attention.update(frame, still=source.still)
             if count == 0:
                 began = time.perf_counter()  # so that the rate leaves start-up out
             for sink in opened:

@@ -1,9 +1,10 @@
 """The FFT filter bank: one forward transform, shared by many filters."""
 
 import math
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -70,12 +71,27 @@ class FilterBank:
         """
         if plane.shape != self.shape:
             raise ValueError(f"this bank filters planes of shape {self.shape}, not {plane.shape}")
-        _pad(plane, self._rows, self._columns, self._forward.input_array)
+        _fill_padded(plane, self._rows, self._columns, self._forward.input_array)
         self._forward.execute()
         for (runs, gains), inverse in zip(self._spectra, self._inverses, strict=True):
-            _multiply_and_fold(self._forward.output_array, runs, gains, inverse.input_array)
+            _fill_folded_product(self._forward.output_array, runs, gains, inverse.input_array)
             inverse.execute()
         return self._responses
+
+
+class _Banks(threading.local):
+    def __init__(self) -> None:
+        self.get = cache(FilterBank)
+
+
+_banks = _Banks()
+
+
+def bank_for(
+    shape: tuple[int, int], bands: tuple[Band, ...], *, measure: bool = True
+) -> FilterBank:
+    """This thread's bank for a shape, made once. Its responses last until the thread's next use."""
+    return _banks.get(shape, bands, measure=measure)
 
 
 def _fast_length(least: int, block: int) -> int:
@@ -129,7 +145,9 @@ def _transfer(kernel: np.ndarray, shape: tuple[int, int], advance: int) -> np.nd
 
 
 @compiled
-def _pad(plane: np.ndarray, rows: np.ndarray, columns: np.ndarray, canvas: np.ndarray) -> None:
+def _fill_padded(
+    plane: np.ndarray, rows: np.ndarray, columns: np.ndarray, canvas: np.ndarray
+) -> None:
     width = plane.shape[1]
     for y in range(len(rows)):
         source, line = plane[rows[y]], canvas[y]
@@ -140,7 +158,7 @@ def _pad(plane: np.ndarray, rows: np.ndarray, columns: np.ndarray, canvas: np.nd
 
 
 @compiled
-def _multiply_and_fold(
+def _fill_folded_product(
     spectrum: np.ndarray, runs: np.ndarray, gains: np.ndarray, folded: np.ndarray
 ) -> None:
     source, destination = spectrum.reshape(-1), folded.reshape(-1)

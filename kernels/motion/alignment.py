@@ -1,16 +1,32 @@
-"""Fitting the warp that takes an earlier frame to this one. `motion` defines a warp."""
+"""Fitting the warp that takes an earlier frame to this one."""
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy import float32 as f32
 
 from foveate.kernels.compiled import compiled
-from foveate.kernels.motion.warp import WARP, predict, violence
-from foveate.kernels.pixels.contrast import cholesky, dot, f32
+from foveate.kernels.motion.warp import (
+    DEPTH_X,
+    DEPTH_Y,
+    GAIN,
+    OFFSET,
+    PAN_X,
+    PAN_Y,
+    STEEPNESS,
+    WARP,
+    XX,
+    XY,
+    YX,
+    YY,
+    fill_predicted,
+    violence,
+)
+from foveate.kernels.subspace.linear import cholesky_in_place, dot
 
 _BLOCK = 8  # the side of the squares that vote on whether a warp fits
 _NOISE = 0.004  # one gray level
-_EXPOSURE = 8  # the warp's numbers from here on
+_MISFIT, _WEIGHT = WARP, WARP + 1  # the rows of the linear system that follow the warp's terms
 # How firmly each number is held at 0 where the picture says little: a pan is cheaper than a zoom.
 _STIFFNESS = np.array([1e-4, 1e-4, 2e-3, 2e-3, 2e-3, 2e-3, 5e-4, 5e-4])
 
@@ -32,10 +48,10 @@ def align(
     warp, predicted = guess.copy(), np.empty_like(now)
     at_rest = _block_misfit(now, then, slopes)
     if _votes(at_rest, np.zeros(len(at_rest), f32)) >= len(at_rest) / 4:
-        predict(then, now, warp, predicted)
+        fill_predicted(then, now, warp, predicted)
         for _ in range(steps):
-            moved = _refine(now, predicted, slopes, warp, 0)
-            predict(then, now, warp, predicted)
+            moved = _refine_in_place(now, predicted, slopes, warp, PAN_X)
+            fill_predicted(then, now, warp, predicted)
             if moved < 0.2:
                 break
         moving = _block_misfit(now, predicted, slopes)
@@ -43,11 +59,11 @@ def align(
         moving = None
 
     still, exposed = guess.copy(), np.empty_like(now)
-    still[:_EXPOSURE] = 0
-    predict(then, now, still, exposed)
+    still[:GAIN] = 0
+    fill_predicted(then, now, still, exposed)
     for _ in range(1 + steps // 4):
-        _refine(now, exposed, slopes, still, _EXPOSURE)
-        predict(then, now, still, exposed)
+        _refine_in_place(now, exposed, slopes, still, GAIN)
+        fill_predicted(then, now, still, exposed)
     at_rest = _block_misfit(now, exposed, slopes)
     if moving is None or _votes(at_rest, moving) < max(
         len(moving) / 4, 1.5 * _votes(moving, at_rest)
@@ -57,21 +73,21 @@ def align(
     return Alignment(_typical(moving) + 1.5 * violence(warp), warp, predicted)
 
 
-def _refine(
+def _refine_in_place(
     now: np.ndarray, predicted: np.ndarray, slopes: np.ndarray, warp: np.ndarray, first: int
 ) -> float:
     """Improve `warp[first:]` by one robust least-squares step. Returns its size, in samples."""
     rows, columns = now.shape
     terms = np.empty((WARP + 2, (rows + 1) // 3 * columns), f32)
-    _linearize(now, predicted, slopes, bool(warp[0]), terms)
-    _discount_outliers(terms, first)
-    return _solve(
+    _fill_linearized(now, predicted, slopes, bool(warp[PAN_X]), terms)
+    _discount_outliers_in_place(terms, first)
+    return _add_solution(
         terms[first:-1], warp[first:], max(rows, columns) / 2, np.empty((WARP + 1, WARP + 1))
     )
 
 
 @compiled
-def _linearize(
+def _fill_linearized(
     now: np.ndarray, predicted: np.ndarray, slopes: np.ndarray, moved: bool, terms: np.ndarray
 ) -> None:
     """For every third row: what each number of the warp does to a sample, and then its misfit.
@@ -80,36 +96,36 @@ def _linearize(
     bold object can't outvote a faint background.
     """
     rows, columns = now.shape
-    half, weights = f32(max(rows, columns) / 2), terms[9]
+    half, weights = f32(max(rows, columns) / 2), terms[OFFSET]  # an offset's term is 1
     for row in range(1, rows, 3):
         y, start = f32((row + 0.5 - rows / 2) / half), np.uint64(row // 3 * columns)
         for i in range(np.uint64(columns)):
             change = now[row, i] - predicted[row, i]
             fresh = moved & (change == 0)  # just come into view, so it has no vote
             weights[start + i] = (f32(0) if fresh else f32(1)) / (
-                slopes[2, row, i] + f32(2 * _NOISE)
+                slopes[STEEPNESS, row, i] + f32(2 * _NOISE)
             )
-            terms[WARP, start + i] = change * weights[start + i]
+            terms[_MISFIT, start + i] = change * weights[start + i]
         for k in range(2):
             for i in range(np.uint64(columns)):
                 terms[k, start + i] = -slopes[k, row, i] * weights[start + i]
         for i in range(np.uint64(columns)):
-            terms[2, start + i] = (f32(np.int32(i)) + f32(0.5 - columns / 2)) / half
-            terms[3, start + i] = y
-            terms[8, start + i] = (now[row, i] + predicted[row, i]) / f32(2) * weights[start + i]
+            terms[XX, start + i] = (f32(np.int32(i)) + f32(0.5 - columns / 2)) / half
+            terms[XY, start + i] = y
+            terms[GAIN, start + i] = (now[row, i] + predicted[row, i]) / f32(2) * weights[start + i]
     for k in range(len(weights)):
-        gx, gy, x, y = terms[0, k], terms[1, k], terms[2, k], terms[3, k]
-        terms[2, k], terms[3, k], terms[4, k], terms[5, k] = gx * x, gx * y, gy * x, gy * y
-        terms[6, k], terms[7, k] = (gx * x + gy * y) * x, (gx * x + gy * y) * y
+        gx, gy, x, y = terms[PAN_X, k], terms[PAN_Y, k], terms[XX, k], terms[XY, k]
+        terms[XX, k], terms[XY, k], terms[YX, k], terms[YY, k] = gx * x, gx * y, gy * x, gy * y
+        terms[DEPTH_X, k], terms[DEPTH_Y, k] = (gx * x + gy * y) * x, (gx * x + gy * y) * y
 
 
 @compiled
-def _discount_outliers(terms: np.ndarray, first: int) -> None:
+def _discount_outliers_in_place(terms: np.ndarray, first: int) -> None:
     """Geman-McClure weights, scaled by the typical misfit where slopes are steep enough."""
-    misfit, weights = terms[WARP], terms[WARP + 1]
+    misfit, weights = terms[_MISFIT], terms[_WEIGHT]
     total, votes = f32(0), f32(0)
     for k in range(len(misfit)):
-        steep = abs(terms[0, k]) + abs(terms[1, k]) + f32(1e-3)
+        steep = abs(terms[PAN_X, k]) + abs(terms[PAN_Y, k]) + f32(1e-3)
         total, votes = total + steep * np.sqrt(abs(misfit[k])), votes + steep
     scale = f32(1 / (2.5 * (total / votes) ** 2 + 0.03))
     for k in range(len(misfit)):
@@ -120,7 +136,9 @@ def _discount_outliers(terms: np.ndarray, first: int) -> None:
 
 
 @compiled
-def _solve(terms: np.ndarray, unknowns: np.ndarray, half: float, normal: np.ndarray) -> float:
+def _add_solution(
+    terms: np.ndarray, unknowns: np.ndarray, half: float, normal: np.ndarray
+) -> float:
     """Add the damped least-squares step to the unknowns, of which the last two are the exposure."""
     count, size = len(unknowns), terms.shape[1]
     for i in range(count + 1):
@@ -132,7 +150,7 @@ def _solve(terms: np.ndarray, unknowns: np.ndarray, half: float, normal: np.ndar
         stiffness = _STIFFNESS[i] * textured if moves else 1e-4 + 3e-4 * normal[i, i]
         normal[i, i] += stiffness
         normal[count, i] -= stiffness * unknowns[i] * (half if moves else 1.0)
-    cholesky(normal, count)
+    cholesky_in_place(normal, count)
     step, size_of_step = normal[count], 0.0
     for i in range(count - 1, -1, -1):
         for j in range(i + 1, count):
@@ -154,7 +172,7 @@ def _block_misfit(now: np.ndarray, predicted: np.ndarray, slopes: np.ndarray) ->
         for y in range(top, top + np.uint64(_BLOCK), np.uint64(2)):
             for x in range(left, left + np.uint64(_BLOCK)):
                 difference += abs(now[y, x] - predicted[y, x])
-                slope += slopes[2, y, x]
+                slope += slopes[STEEPNESS, y, x]
         misfit[block] = difference / slope
     return misfit
 

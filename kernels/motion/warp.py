@@ -1,28 +1,46 @@
-"""The camera's own motion, and the change that is left when it is taken out.
+"""A warp: the ten numbers that take an earlier frame to this one.
 
-A *warp* is ten numbers. Eight are the homography of any turn or zoom. What is now at x, y was at
+Eight are the homography of any turn or zoom. What is now at x, y was at
 
-    (x − w0 − w2·x − w3·y,  y − w1 − w4·x − w5·y) / (1 + w6·x + w7·y)
+    (x − PAN_X − XX·x − XY·y,  y − PAN_Y − YX·x − YY·y) / (1 + DEPTH_X·x + DEPTH_Y·y)
 
 in half-lengths of the long side, from the center. Two give the exposure:
-now = (1 + w8)·then + w9. Planes are float32, with white at 1.
+now = (1 + GAIN)·then + OFFSET. Planes are float32, with white at 1.
 """
 
+from functools import lru_cache
+
 import numpy as np
+from numpy import float32 as f32
 
 from foveate.kernels.compiled import compiled
-from foveate.kernels.pixels.contrast import f32
 
-WARP = 10
+PAN_X, PAN_Y, XX, XY, YX, YY, DEPTH_X, DEPTH_Y, GAIN, OFFSET, WARP = range(11)
+ACROSS, DOWN, STEEPNESS = range(3)  # the planes of a picture's slopes
+
+
+def homography(warp: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The matrix from where a thing is now to where it was, in fractions of a frame's sides."""
+    pan_x, pan_y, xx, xy, yx, yy, depth_x, depth_y = warp[:GAIN].tolist()
+    back = np.array([[1 - xx, -xy, -pan_x], [-yx, 1 - yy, -pan_y], [depth_x, depth_y, 1]])
+    into, out_of = _centered(shape)
+    return out_of @ back @ into
+
+
+@lru_cache(maxsize=64)
+def _centered(shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    down, across = np.divide(shape, max(shape))
+    into = np.array([[2 * across, 0, -across], [0, 2 * down, -down], [0, 0, 1]])
+    return into, np.linalg.inv(into)
 
 
 @compiled
-def predict(then: np.ndarray, now: np.ndarray, warp: np.ndarray, out: np.ndarray) -> None:
+def fill_predicted(then: np.ndarray, now: np.ndarray, warp: np.ndarray, out: np.ndarray) -> None:
     """Fill `out` with `then` as the warp moves it. What has just come into view is from `now`."""
     rows, columns = then.shape
     half, flat = f32(max(rows, columns) / 2), then.reshape(-1)
-    gain, offset = f32(1 + warp[8]), f32(warp[9])
-    if not (warp[0] or warp[1]):
+    gain, offset = f32(1 + warp[GAIN]), f32(warp[OFFSET])
+    if not (warp[PAN_X] or warp[PAN_Y]):
         still = out.reshape(-1)
         for i in range(len(flat)):
             still[i] = min(gain * flat[i] + offset, f32(1))
@@ -35,9 +53,9 @@ def predict(then: np.ndarray, now: np.ndarray, warp: np.ndarray, out: np.ndarray
     one, stride = np.uint64(1), np.uint64(columns)
     for row in range(rows):
         y = (row + 0.5 - rows / 2) / half
-        x0, x1 = f32(-warp[0] - warp[3] * y), f32(1 - warp[2])
-        y0, y1 = f32(y - warp[1] - warp[5] * y), f32(-warp[4])
-        z0, z1 = f32(1 + warp[7] * y), f32(warp[6])
+        x0, x1 = f32(-warp[PAN_X] - warp[XY] * y), f32(1 - warp[XX])
+        y0, y1 = f32(y - warp[PAN_Y] - warp[YY] * y), f32(-warp[YX])
+        z0, z1 = f32(1 + warp[DEPTH_Y] * y), f32(warp[DEPTH_X])
         for i in range(columns):
             x = (f32(np.int32(i)) + f32(0.5 - columns / 2)) / half
             scale = half / (z0 + z1 * x)
@@ -62,18 +80,19 @@ def predict(then: np.ndarray, now: np.ndarray, warp: np.ndarray, out: np.ndarray
 def violence(warp: np.ndarray) -> float:
     """About how far the warp moves a corner."""
     total = 0.0
-    for i in range(8):
+    for i in range(GAIN):
         total += abs(warp[i])
     return total
 
 
 @compiled
-def gradients(plane: np.ndarray, out: np.ndarray) -> None:
-    """Fill `out` with the slope across, the slope down and its steepness, per sample."""
+def gradients(plane: np.ndarray) -> np.ndarray:
+    """The slope across, the slope down and its steepness, per sample."""
     rows, columns = plane.shape
+    out = np.empty((3, rows, columns), f32)
     for y in range(rows):
         above, here, below = plane[max(y - 1, 0)], plane[y], plane[min(y + 1, rows - 1)]
-        across, down, steep = out[0, y], out[1, y], out[2, y]
+        across, down, steep = out[ACROSS, y], out[DOWN, y], out[STEEPNESS, y]
         for x in range(columns - 2):
             across[x + 1] = (here[x + 2] - here[x]) / f32(2)
         across[0], across[columns - 1] = here[1] - here[0], here[columns - 1] - here[columns - 2]
@@ -81,62 +100,4 @@ def gradients(plane: np.ndarray, out: np.ndarray) -> None:
             down[x] = (below[x] - above[x]) / f32(2)
         for x in range(columns):
             steep[x] = np.sqrt(across[x] * across[x] + down[x] * down[x])
-
-
-@compiled
-def unexplained(
-    now: np.ndarray,
-    predicted: np.ndarray,
-    slopes: np.ndarray,
-    warp: np.ndarray,
-    noise: float,
-    aliasing: float,
-) -> None:
-    """Replace `predicted` by the signed change that noise and a slightly wrong warp can't explain.
-
-    `aliasing` is how far, in samples, an edge may seem to stray when the plane moves.
-    """
-    a, b, steep = now.reshape(-1), predicted.reshape(-1), slopes[2].reshape(-1)
-    typical = f32(0)
-    for i in range(len(a)):
-        typical += np.sqrt(abs(a[i] - b[i]))
-    floor = f32(noise + 2.5 * min(float(typical / len(a)) ** 2, 0.01))
-    travel = violence(warp) * max(now.shape) / 2
-    slip = f32(0.08 + min(travel, aliasing) + 0.02 * travel)
-    gain, offset = f32(warp[8]), f32(warp[9])  # clipped highlights don't follow the exposure
-    for i in range(len(a)):
-        change = a[i] - b[i]
-        allowed = floor + slip * steep[i] + abs(gain * a[i] + offset)
-        b[i] = change - min(max(change, -allowed), allowed)
-    if travel:  # the mirrored border doesn't move with the scene
-        rows, columns = now.shape
-        for y in range(rows):
-            predicted[y, 0] = predicted[y, columns - 1] = 0
-        for x in range(columns):
-            predicted[0, x] = predicted[rows - 1, x] = 0
-
-
-@compiled
-def flow_terms(change: np.ndarray, slopes: np.ndarray, out: np.ndarray) -> None:
-    """Pool 2×2 samples to a cell: |change|, its square, and Lucas-Kanade's five other products."""
-    for y in range(out.shape[1]):
-        for x in range(out.shape[2]):
-            size = square = xx = xy = yy = xt = yt = f32(0)
-            if (
-                change[2 * y, 2 * x]
-                or change[2 * y, 2 * x + 1]
-                or change[2 * y + 1, 2 * x]
-                or change[2 * y + 1, 2 * x + 1]
-            ):
-                for v in range(2 * y, 2 * y + 2):
-                    for u in range(2 * x, 2 * x + 2):
-                        t, gx, gy = change[v, u], slopes[0, v, u], slopes[1, v, u]
-                        size, square, xt, yt = (
-                            size + abs(t) / f32(4),
-                            square + t * t,
-                            xt + gx * t,
-                            yt + gy * t,
-                        )
-                        xx, xy, yy = xx + gx * gx, xy + gx * gy, yy + gy * gy
-            out[0, y, x], out[1, y, x], out[2, y, x], out[3, y, x] = size, square, xt, yt
-            out[4, y, x], out[5, y, x], out[6, y, x] = xx, xy, yy
+    return out

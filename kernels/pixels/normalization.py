@@ -9,8 +9,13 @@ _ROUNDING = 1e-4  # less than this is the FFT's rounding, which must not be scal
 
 
 @compiled
-def planes(image: np.ndarray, luma: np.ndarray, opponents: np.ndarray) -> None:
-    """Fill `luma` from a BGR picture, and the two channels of `opponents` with R − G and B − Y."""
+def planes(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A BGR picture's luma, and R − G and B − Y as two channels."""
+    height, width, _ = image.shape
+    luma, opponents = (
+        np.empty((height, width), np.float32),
+        np.empty((height, width, 2), np.float32),
+    )
     values, lumas, pairs = image.reshape(-1), luma.reshape(-1), opponents.reshape(-1)
     darkest, brightest, top = np.uint8(255), np.uint8(0), np.int32(0)
     for i in range(len(values)):
@@ -29,10 +34,11 @@ def planes(image: np.ndarray, luma: np.ndarray, opponents: np.ndarray) -> None:
         blue, yellow = max(b - (r + g) * half, zero), max(r + g - two * (abs(r - g) + b), zero)
         scale = stretch if lumas[i] > valid else zero
         pairs[2 * i], pairs[2 * i + 1] = (red - green) * scale, (blue - yellow) * scale
+    return luma, opponents
 
 
 @compiled
-def rectify(responses: np.ndarray, maps: np.ndarray) -> None:
+def fill_rectified(responses: np.ndarray, maps: np.ndarray) -> None:
     """Fill two maps from each response, with |real| and |imaginary|, less the bank's margins."""
     parts = responses.view(np.float32)
     for response in range(len(parts)):
@@ -47,10 +53,9 @@ def rectify(responses: np.ndarray, maps: np.ndarray) -> None:
 
 
 def to_unit(values: np.ndarray) -> np.ndarray:
-    """Divide a map by its maximum, in place. One that is empty or flat becomes zeros."""
+    """A map over its maximum. One that is empty or flat becomes zeros."""
     least, peak = values.min(), values.max()
-    values /= peak if peak - least > _ROUNDING else np.inf
-    return values
+    return values / peak if peak - least > _ROUNDING else np.zeros_like(values)
 
 
 @compiled

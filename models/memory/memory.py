@@ -91,6 +91,9 @@ class Memory(_Features):
         features, shape = self._features(image)
         return _scaled(residual(features, self.basis), len(features)).reshape(shape)
 
+    def reset(self) -> None:
+        """Nothing to forget: it learns nothing from what it watches."""
+
     def __repr__(self) -> str:
         return f"<Memory of {len(self.basis.axes)} features, lag={self.lag}, window={self.window}>"
 
@@ -126,6 +129,10 @@ class LiveMemory(_Features):
         novelty = change * _scaled(change * residual(features, self._past.basis), len(features))
         self._past.learn(features, time, self.forget)
         return novelty.reshape(shape)
+
+    def reset(self) -> None:
+        """Forget everything, and start again with the next frame."""
+        self._past = None
 
     def __repr__(self) -> str:
         return f"LiveMemory(forget={self.forget:g}, lag={self.lag}, window={self.window})"

@@ -1,91 +1,81 @@
-"""Joining the bottom-up, novelty and top-down maps into one, and finding what competes in it."""
-
-from collections.abc import Mapping
+"""Joining the cues' maps into one, and finding what competes in it."""
 
 import cv2
 import numpy as np
 
 from foveate.kernels.peaks.regions import regions
-from foveate.models.percept import Percept, Region
+from foveate.kernels.pixels.grids import resampled, value_at
+from foveate.models.catalog import BOTTOM_UP, CHANNELS, MODELS, TOP_DOWN
+from foveate.models.cue import Percept
+from foveate.models.geometry.region import Region
+from foveate.models.selection.ignore import IgnoreMask
+from foveate.models.settings import DEFAULT_WEIGHT, Settings
 
-DEFAULT_WEIGHT = 0.8  # from 2/3 up, the weakest match outranks the strongest distractor
 _FAINTEST = 0.005  # a peak lower than this, on a map whose highest is 1, is not a thing
-_CHANNELS = ("intensity", "color", "orientation", "motion", "flicker")
-_NOVELTY = 2.0  # a memory was asked for, so what is wholly new outranks what is merely striking
+_SPARE_REGIONS = 9  # beyond the foci asked for: those that inhibition may turn to
 
 
 def fuse(
-    percept: Percept, *, weight: float, pursue: bool, keep: np.ndarray | None, most: int
+    percept: Percept, settings: Settings, mask: IgnoreMask | None
 ) -> tuple[np.ndarray, list[Region]]:
     """The attention map, and the regions that compete for the focus, best first.
 
-    `keep` is 0 where nothing may win. With `pursue`, each match is a region of its own; without,
-    the maps are summed as in the thesis, and a peak that lies on a match takes its name.
+    Where the model pursues matches, each is a region of its own. Otherwise the maps are summed as
+    in the thesis, and a peak that lies on a match takes its name.
     """
-    maps, matches = percept.maps, percept.matches
-    saliency = maps["bottom_up"]
-    if "novelty" in maps:
-        saliency = saliency + _NOVELTY * _like(saliency, maps["novelty"]) ** 2
-    if "top_down" in maps and not pursue:  # the plain sum, at the default weight
+    weight, pursue = settings.weight, MODELS[settings.model].pursues_matches
+    saliency = percept.maps[BOTTOM_UP]
+    grid = saliency.shape
+    for pull in percept.pulls.values():
+        saliency = saliency + resampled(pull, grid)
+    if TOP_DOWN in percept.maps and not pursue:  # the plain sum, at the default weight
         saliency = (1 - weight) / (1 - DEFAULT_WEIGHT) * saliency
-        saliency += weight / DEFAULT_WEIGHT * _like(saliency, maps["top_down"])
-    if keep is not None:
-        saliency = saliency * keep
+        saliency += weight / DEFAULT_WEIGHT * resampled(percept.maps[TOP_DOWN], grid)
+    if mask:
+        saliency = saliency * mask.keep(grid)
     peak = saliency.max()
     saliency = saliency / peak if peak > 0 else saliency.copy()
 
     things = saliency if percept.resting is None or not peak else saliency - percept.resting / peak
-    peaks = regions(things, _FAINTEST, most).tolist()
-    if not (matches and pursue and weight):
-        return saliency, [Region._make([*row, _match_at(percept, *row[:2])]) for row in peaks]
     rivals = [
-        Region._make([*row[:6], (1 - weight) * row[6], None])
-        for row in peaks
-        if not _match_at(percept, *row[:2])
+        Region(x, y, left, top, right, bottom, score, _match_at(percept, x, y))
+        for x, y, left, top, right, bottom, score in regions(
+            things, _FAINTEST, settings.foci + _SPARE_REGIONS
+        ).tolist()
     ]
-    for match in matches:
-        score = weight * match.score + (1 - weight) * value_at(things, match.x, match.y)
-        rivals.append(Region(*match[:6], score, match.target))
-    rivals.sort(key=lambda region: -region.score)
-    top_down = _like(saliency, maps["top_down"])
-    top_down = top_down if keep is None else top_down * keep
-    return cv2.addWeighted(saliency, 1 - weight, top_down, weight, 0).clip(0, 1), rivals
+    if percept.matches and pursue and weight:
+        rivals = _with_matches(rivals, percept.matches, things, weight)
+        top_down = resampled(percept.maps[TOP_DOWN], grid)
+        top_down = top_down * mask.keep(grid) if mask else top_down
+        saliency = cv2.addWeighted(saliency, 1 - weight, top_down, weight, 0).clip(0, 1)
+    # The middle of a curved region can lie outside it.
+    return saliency, list(mask.outside(rivals)) if mask else rivals
 
 
-def cause(region: Region, maps: Mapping[str, np.ndarray], weight: float) -> str:
+def cause(region: Region, percept: Percept, settings: Settings) -> str:
     """The name of the map that did most for a region."""
-    x, y = region[:2]
-    if region.target and weight:
-        return "top_down"
-    if "novelty" in maps and (
-        _NOVELTY * value_at(maps["novelty"], x, y) ** 2 > value_at(maps["bottom_up"], x, y)
-    ):
-        return "novelty"
-    cell = _cell(maps["bottom_up"], x, y)  # the channels share its grid
-    return max([(maps[name].item(cell), name) for name in _CHANNELS if name in maps])[1]
+    if region.target and settings.weight:
+        return TOP_DOWN
+    x, y, maps = region.x, region.y, percept.maps
+    if percept.pulls:
+        pull, name = max((value_at(values, x, y), name) for name, values in percept.pulls.items())
+        if pull > value_at(maps[BOTTOM_UP], x, y):
+            return name
+    return max([(value_at(maps[name], x, y), name) for name in CHANNELS if name in maps])[1]
 
 
-def value_at(values: np.ndarray, x: float, y: float) -> float:
-    """A map's value at a place given in fractions of the frame."""
-    return values.item(_cell(values, x, y))
-
-
-def _cell(values: np.ndarray, x: float, y: float) -> int:
-    rows, columns = values.shape
-    return min(int(y * rows), rows - 1) * columns + min(int(x * columns), columns - 1)
+def _with_matches(
+    peaks: list[Region], matches: tuple[Region, ...], things: np.ndarray, weight: float
+) -> list[Region]:
+    rivals = [peak.scored((1 - weight) * peak.score) for peak in peaks if not peak.target]
+    for match in matches:
+        striking = value_at(things, match.x, match.y)
+        rivals.append(match.scored(weight * match.score + (1 - weight) * striking))
+    return sorted(rivals, key=lambda region: -region.score)
 
 
 def _match_at(percept: Percept, x: float, y: float) -> str | None:
     for match in percept.matches:
-        if match.left <= x <= match.right and match.top <= y <= match.bottom:
+        if match.holds(x, y):
             return match.target
     return None
-
-
-def _like(grid: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """`values` on the cells of `grid`."""
-    if values.shape == grid.shape:
-        return values
-    finer = values.shape[1] >= 2 * grid.shape[1]
-    how = cv2.INTER_AREA if finer else cv2.INTER_LINEAR
-    return cv2.resize(values, grid.shape[::-1], interpolation=how)

@@ -3,6 +3,7 @@
 import hashlib
 from typing import TYPE_CHECKING, NamedTuple
 
+from foveate.models.catalog import PALETTES
 from foveate.models.runtime import Session, open_session
 
 if TYPE_CHECKING:
@@ -11,12 +12,6 @@ if TYPE_CHECKING:
 VERSION = 1
 LARGEST = 1 << 20  # bytes; a target takes a few thousand
 OPSET, IR_VERSION = 13, 7  # old enough for every ONNX Runtime in use
-
-# What each model's nets take, written into the file for whoever opens it with another tool.
-INPUTS = {
-    "default": "lightness and two opponent axes, from foveate.kernels.pixels.colors.features",
-    "thesis": "R+G-, R-G+ at scales 8, 16 and 32, then B+Y-, B-Y+ likewise",
-}
 
 _BLANK = "0" * 64  # stands in for the checksum while that is computed
 
@@ -30,7 +25,9 @@ class Contents(NamedTuple):
 def pack(net: ModelProto, name: str, model: str) -> bytes:
     """The file for a net from rows of `features` to how well each one matches."""
     net.ir_version = IR_VERSION
-    net.doc_string = f"A foveate color target. In: {INPUTS[model]}. Out: 0.5 or more is a match."
+    net.doc_string = (
+        f"A foveate color target. In: {PALETTES[model].inputs}. Out: 0.5 or more is a match."
+    )
     about = {"version": str(VERSION), "name": name, "model": model, "sha256": _BLANK}
     for key, value in about.items():
         net.metadata_props.add(key=f"foveate.target.{key}", value=value)

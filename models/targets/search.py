@@ -8,7 +8,12 @@ import numpy as np
 
 from foveate.kernels.peaks.blobs import blobs
 from foveate.kernels.pixels.colors import is_shade, look_up, relight
-from foveate.models.percept import Region
+from foveate.models.catalog import TOP_DOWN
+from foveate.models.cue import Cue, Percept, Sight
+from foveate.models.frame import Size
+from foveate.models.geometry.region import Region
+from foveate.models.geometry.sizes import working_size
+from foveate.models.settings import Settings
 from foveate.models.targets.target import Target
 
 MOST_MATCHES = 8
@@ -16,7 +21,19 @@ _SHADES = ("brown", "gray", "purple")  # what orange, white and pink look like o
 _HALF_SIZE = 0.002  # a thing that covers this much of the frame gets half the credit for size
 
 
-def search(image: np.ndarray, targets: Sequence[Target]) -> tuple[np.ndarray, list[Region]]:
+class ColorSearch(Cue):
+    def size(self, size_wh: Size, settings: Settings) -> Size | None:
+        return working_size(size_wh) if color_targets(settings) else None
+
+    def look(self, sight: Sight) -> Percept:
+        return search(sight.image, color_targets(sight.settings))
+
+
+def color_targets(settings: Settings) -> list[Target]:
+    return [target for target in settings.target if isinstance(target, Target)]
+
+
+def search(image: np.ndarray, targets: Sequence[Target]) -> Percept:
     """The default model's top-down map and matches, for a BGR picture of its working size."""
     image = relight(image)
     # The blur removes specks, and the fringes where two other colors mix: red and yellow to orange.
@@ -26,7 +43,7 @@ def search(image: np.ndarray, targets: Sequence[Target]) -> tuple[np.ndarray, li
 
 def matches(
     maps: list[np.ndarray], targets: Sequence[Target], image: np.ndarray | None = None
-) -> tuple[np.ndarray, list[Region]]:
+) -> Percept:
     """Join one uint8 map for each target into the top-down map, and list its things, best first.
 
     With the picture, at the maps' size, the shaded sides of brighter things are left out.
@@ -51,7 +68,7 @@ def matches(
             break
     top_down = reduce(np.maximum, maps).astype(np.float32)
     top_down /= 255
-    return top_down, regions
+    return Percept({TOP_DOWN: top_down}, matches=tuple(regions))
 
 
 def _score(

@@ -10,11 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from foveate.kernels.pixels.colors import features, table_colors
+from foveate.models.catalog import MODELS, PALETTES
 from foveate.models.runtime import WEIGHTS
+from foveate.models.targets.face import FACE, Face
 from foveate.models.targets.file import LARGEST, unpack
+from foveate.models.words import comma_list
 
-THESIS_NAMES = ("red", "green", "blue", "yellow", "orange")
-NAMES = (*THESIS_NAMES, "purple", "pink", "brown", "black", "white", "gray")
+NAMES = tuple(dict.fromkeys(name for palette in PALETTES.values() for name in palette.colors))
 
 _ROWS = 4096  # a net runs fastest on batches whose hidden layer stays in the cache
 
@@ -92,21 +94,21 @@ class Target:
         return f"<Target {self.name!r} for the {self.model} model>"
 
 
-TargetSpec = Target | str | os.PathLike | Iterable[Target | str | os.PathLike] | None
+type TargetSpec = Target | Face | str | os.PathLike | Iterable[TargetSpec] | None
 
 
-def as_targets(spec: TargetSpec, model: str) -> tuple[Target, ...]:
+def as_targets(spec: TargetSpec, model: str) -> tuple[Target | Face, ...]:
     """The targets for a model from names, "#rrggbb" values, files, Targets, or several of these."""
     if spec is None:
         return ()
+    if isinstance(spec, Face):
+        return (spec.for_model(model),)
     if isinstance(spec, Target):
         return (_for_model(spec, model),)
     if isinstance(spec, os.PathLike):
         return as_targets(Target.load(spec), model)
     if isinstance(spec, str):
-        if "," not in spec or Path(spec).expanduser().is_file():
-            return (_parse(spec.strip(), model),)
-        spec = [part for part in spec.split(",") if part.strip()] or [""]
+        return tuple(dict.fromkeys(_parse(word, model) for word in comma_list(spec)))
     if isinstance(spec, bytes) or not isinstance(spec, Iterable):
         raise TypeError(
             f'a target is a color name, a "#rrggbb" value, a file or a Target, not {spec!r:.40}'
@@ -114,8 +116,10 @@ def as_targets(spec: TargetSpec, model: str) -> tuple[Target, ...]:
     return tuple(dict.fromkeys(target for part in spec for target in as_targets(part, model)))
 
 
-def _parse(text: str, model: str) -> Target:
+def _parse(text: str, model: str) -> Target | Face:
     word = text.lower().replace("grey", "gray")
+    if word == FACE.name:
+        return FACE.for_model(model)
     if word in NAMES:
         return _named(word, model)
     if re.fullmatch(r"#[0-9a-f]{3}", word):  # the short form of CSS
@@ -125,19 +129,20 @@ def _parse(text: str, model: str) -> Target:
     if word.endswith(".onnx") or Path(text).name != text or Path(text).is_file():
         return _for_model(Target.load(text), model)
     spelled = [f"#{word}"] if re.fullmatch(r"[0-9a-f]{6}", word) else []
-    near = spelled or [name for name in NAMES if name in word]
+    near = spelled or [name for name in (*NAMES, FACE.name) if name in word]
     near = near or difflib.get_close_matches(word, NAMES, 1)
     hint = f"did you mean {near[0]!r}? Use" if near else "use"
     raise ValueError(
-        f"unknown color {text!r}: {hint} one of {', '.join(NAMES)}, "
+        f"unknown color {text!r}: {hint} one of {', '.join(NAMES)}, face, "
         "a value such as '#ff8000', or a file from `foveate teach`"
     )
 
 
 def _for_model(target: Target, model: str) -> Target:
-    if target.model == model:
+    if target.model == MODELS[model].palette:
         return target
-    if target.name in _names(target.model) and target == _named(target.name, target.model):
+    known = target.name in PALETTES[target.model].colors
+    if known and target == _named(target.name, target.model):
         return _named(target.name, model)
     raise ValueError(
         f"the target {target.name!r} works with the {target.model} model, not the {model} model: "
@@ -145,15 +150,11 @@ def _for_model(target: Target, model: str) -> Target:
     )
 
 
-def _names(model: str) -> tuple[str, ...]:
-    return THESIS_NAMES if model == "thesis" else NAMES
-
-
 @cache
 def _named(name: str, model: str) -> Target:
-    if name not in _names(model):
+    if name not in (known := PALETTES[MODELS[model].palette].colors):
         raise ValueError(
-            f"the {model} model knows {', '.join(_names(model))}, but not {name}: use the "
+            f"the {model} model knows {', '.join(known)}, but not {name}: use the "
             f"default model, or teach it the color (`foveate teach --model {model}`)"
         )
     return Target.load(shipped(name, model))
@@ -161,7 +162,7 @@ def _named(name: str, model: str) -> Target:
 
 def shipped(name: str, model: str) -> Path:
     """Where a named color's net is kept."""
-    return WEIGHTS / ("thesis" if model == "thesis" else "colors") / f"{name}.onnx"
+    return WEIGHTS / PALETTES[MODELS[model].palette].folder / f"{name}.onnx"
 
 
 @lru_cache(maxsize=32)

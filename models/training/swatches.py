@@ -6,9 +6,10 @@ import numpy as np
 from sklearn.neural_network import MLPRegressor
 
 from foveate.kernels.pixels.normalization import SIDE
+from foveate.models.catalog import PALETTES
 from foveate.models.targets.mlp import export, fit
-from foveate.models.targets.target import THESIS_NAMES
-from foveate.models.thesis.maps import ThesisModel, cells, net_inputs
+from foveate.models.thesis.bottom_up import cells, luma_and_opponents
+from foveate.models.thesis.top_down import net_inputs
 
 _BGR = {
     "red": (0, 0, 255),
@@ -33,7 +34,7 @@ _CHARTS, _ACROSS, _ROWS = 24, 6, 8000
 
 
 def swatch_nets() -> Iterator[tuple[str, bytes]]:
-    for name in THESIS_NAMES:
+    for name in PALETTES["thesis"].colors:
         yield name, export(swatch_net(name), name, "thesis")
 
 
@@ -43,7 +44,7 @@ def swatch_net(name: str) -> MLPRegressor:
 
 def swatch_rows(name: str) -> tuple[np.ndarray, np.ndarray]:
     """Inputs and answers. The thesis's swatches are pure; these vary, as real paint does."""
-    rng, model = np.random.default_rng(0), ThesisModel()
+    rng = np.random.default_rng(0)
     colors = np.array(list(_BGR.values()))
     answers = np.array([(key == name) + _PARTLY * ({key, name} in _NEIGHBORS) for key in _BGR])
     rows, wanted = [], []
@@ -53,7 +54,8 @@ def swatch_rows(name: str) -> tuple[np.ndarray, np.ndarray]:
         grayness = rng.uniform(0, 255, strength.shape) * (1 - strength)
         chart = colors[kinds] * strength + grayness + rng.normal(0, 10, (*kinds.shape, 3))
         picture = _spread(chart.clip(0, 255).astype(np.uint8))
-        rows.append(net_inputs(model.opponents(picture)))
+        _, opponents = luma_and_opponents(picture)
+        rows.append(net_inputs(opponents))
         wanted.append(cells(_spread(answers[kinds])).ravel())
     chosen = rng.choice(_CHARTS * len(wanted[0]), _ROWS, replace=False)
     return np.vstack(rows)[chosen], np.hstack(wanted)[chosen]

@@ -6,18 +6,20 @@ import re
 from pathlib import Path
 from typing import Any
 
+from foveate.models.catalog import MODELS
+from foveate.models.words import comma_list
 from foveate.outputs import SUFFIXES
 
 _ATTENTION = (
     *("model", "target", "memory", "live_memory", "foci", "weight", "dwell", "inhibition"),
-    *("center_bias", "lateral_inhibition", "fov", "calibration", "ignore"),
+    *("explore", "center_bias", "lateral_inhibition", "fov", "calibration", "ignore"),
 )
 
 
 def add_attention_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("attention")
     add = group.add_argument
-    add("--model", choices=("default", "thesis"), help="thesis is Vaingankar's model of 2004")
+    add("--model", choices=MODELS, help="; ".join(f"{n}: {m.summary}" for n, m in MODELS.items()))
     add(
         "--target",
         action="append",
@@ -41,6 +43,12 @@ def add_attention_options(parser: argparse.ArgumentParser) -> None:
         type=seconds,
         metavar="SECONDS",
         help="how long a visited place is avoided; 0 stays on the winner (default: 3)",
+    )
+    add(
+        "--explore",
+        type=float,
+        metavar="0..1",
+        help="how far down the list the focus goes; 1 visits all that stands out (default: 1)",
     )
     add(
         "--center-bias",
@@ -69,7 +77,7 @@ def attention_options(args: argparse.Namespace) -> dict[str, Any]:
     """The options that were given, as plain values for `job.make_attention`."""
     options = given(args, *_ATTENTION)
     if "target" in options:
-        options["target"] = [part for word in options["target"] for part in _targets(word)]
+        options["target"] = [part for word in options["target"] for part in comma_list(word)]
     return options
 
 
@@ -138,7 +146,3 @@ def _path(text: str) -> str:
     if "://" in text or not text:
         raise argparse.ArgumentTypeError("give the name of a local file")
     return str(Path(text).expanduser())  # no shell expands the ~ of --data=~/foci.jsonl
-
-
-def _targets(word: str) -> list[str]:
-    return [word] if Path(word).is_file() else [part.strip() for part in word.split(",")]

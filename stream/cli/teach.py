@@ -5,6 +5,8 @@ import logging
 import shlex
 from pathlib import Path
 
+from foveate.models.catalog import MODELS
+
 EXAMPLES = """examples:
   foveate teach cone.jpg --box 410,220,60,130 -o cone.onnx
   foveate teach mug.jpg --point 300,250 -o mug.onnx
@@ -48,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--name", help="what a focus on it is called (default: the file's name)")
     parser.add_argument(
         "--model",
-        choices=("default", "thesis"),
+        choices=MODELS,
         default="default",
         help="the model that will use it",
     )
@@ -89,7 +91,7 @@ def main(args: argparse.Namespace) -> int:
         model=args.model,
     )
     target.save(output)
-    options = ["--model", "thesis"] * (args.model == "thesis") + ["--target", str(output)]
+    options = ["--model", args.model] * (args.model != "default") + ["--target", str(output)]
     logging.getLogger("foveate").info(
         "Wrote %s. Look for it with: foveate run SOURCE %s", output, shlex.join(options)
     )

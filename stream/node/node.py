@@ -13,10 +13,11 @@ from foveate.models.attention import Attention
 from foveate.models.frame import Frame
 from foveate.models.result import Result
 from foveate.overlay import draw
-from foveate.ros.frames import Received, RosFrame, TopicSource, info_topic
+from foveate.ros.frames import Received, RosFrame, info_topic
 from foveate.ros.messages import TOPICS, messages, overlay
 from foveate.ros.types import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE, PICTURES
 from foveate.sources.live import Newest
+from foveate.sources.topic import TopicSource
 from foveate.span import Span
 
 try:

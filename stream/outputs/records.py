@@ -14,6 +14,7 @@ def record(frame: Frame, result: Result) -> dict[str, Any]:
         "frame": frame.index,
         "time": round(frame.time, 6),
         "found": result.found,
+        "cut": result.cut,
         "foci": [_focus(focus) for focus in result.foci],
         "size": list(result.size_wh),
         "version": VERSION,

@@ -1,22 +1,24 @@
 """Each channel's map beside the picture."""
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 
+from foveate.models.catalog import BOTTOM_UP, CHANNELS, OPPONENTS
 from foveate.models.result import Result
 from foveate.overlay.heat import colored
 from foveate.overlay.marks import unit
 from foveate.overlay.text import INK, draw_label
 
-_CHANNELS = ("intensity", "color", "orientation", "motion", "flicker", "top_down", "novelty")
-_OPPONENTS = ("R+G-", "R-G+", "B+Y-", "B-Y+")
 _COLUMNS, _ROWS = 2, 4  # fixed, so that a video keeps its size when a map comes or goes
 
 
-def channel_maps(result: Result, names: Sequence[str] = _CHANNELS) -> dict[str, np.ndarray]:
-    """The attention map, and those of the named ones that this result has, by title."""
+def channel_maps(result: Result, *, parts: bool = False) -> dict[str, np.ndarray]:
+    """The attention map and each cue's, by title. With `parts`, the lesser ones follow."""
+    lesser = (BOTTOM_UP, *OPPONENTS)
+    others = [name for name in result.maps if name not in (*CHANNELS, *lesser)]
+    names = [*CHANNELS, *others]
+    if parts:  # with no other cue, bottom-up is attention again
+        names += lesser if others else OPPONENTS
     maps = {name.replace("_", "-"): result.maps[name] for name in names if name in result.maps}
     return {"attention": result.saliency} | maps
 
@@ -30,8 +32,7 @@ def with_panels(picture: np.ndarray, result: Result) -> np.ndarray:
     )
     if not cell_height:
         return whole
-    mixed = "top_down" in result.maps or "novelty" in result.maps  # or bottom-up is attention again
-    maps = channel_maps(result, [*_CHANNELS, *(["bottom_up"] if mixed else []), *_OPPONENTS])
+    maps = channel_maps(result, parts=True)
     for index, (title, values) in enumerate(list(maps.items())[: _COLUMNS * _ROWS]):
         row, column = divmod(index, _COLUMNS)
         tile = colored(values, (cell_width - 2 * gap, cell_height - 2 * gap))

@@ -6,13 +6,15 @@ from functools import lru_cache
 
 import numpy as np
 
+from foveate.kernels.pixels.grids import resampled
+from foveate.models.catalog import BOTTOM_UP, TOP_DOWN
 from foveate.scoring import metrics
 from foveate.scoring.metrics import Agreement, Ratios
 from foveate.scoring.predictors import ATTENTION, Maps
 from foveate.scoring.stimuli import Stimulus, groups
 
 CENTER = "center bias"
-PICTURED = ("bottom_up", "top_down", ATTENTION)
+PICTURED = (BOTTOM_UP, TOP_DOWN, ATTENTION)
 
 _center_bias = lru_cache(maxsize=8)(metrics.center_bias)
 
@@ -56,7 +58,7 @@ def measure(
     totals: dict[str, np.ndarray] = {}
     names: list[str] = []
     for maps, gaze in shots:
-        grids = {name: metrics.on_grid(maps[name], shape) for name in PICTURED if name in maps}
+        grids = {name: resampled(maps[name], shape) for name in PICTURED if name in maps}
         totals = {name: totals.get(name, 0) + grid for name, grid in grids.items()}
         points = stimulus.points(gaze)
         fixated = metrics.counts(points, shape)
@@ -111,6 +113,6 @@ def _scanpaths(
 
 def _thumbnail(name: str, values: np.ndarray) -> np.ndarray:
     low, high = min(float(values.min()), 0), float(values.max())
-    if name == "top_down":  # a poor match must not look like a good one
+    if name == TOP_DOWN:  # a poor match must not look like a good one
         high = max(high, 1)
     return (255 * (values - low) / (high - low or 1)).astype(np.uint8)

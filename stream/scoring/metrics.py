@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from foveate.kernels.compiled import compiled
+from foveate.kernels.pixels.grids import log_center_bias
 
 GRID = 128  # maps are compared at this many cells on their long side
 _CENTER_SIGMA = 0.25  # of the frame's width and height
@@ -32,11 +33,6 @@ def grid_shape(size_wh: tuple[int, int]) -> tuple[int, int]:
     return height, width
 
 
-def on_grid(saliency: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    how = cv2.INTER_AREA if saliency.shape[1] > shape[1] else cv2.INTER_LINEAR
-    return cv2.resize(saliency, shape[::-1], interpolation=how)
-
-
 def counts(points: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     """How many points lie in each cell."""
     x, y = (points * shape[::-1]).astype(int).T
@@ -46,8 +42,8 @@ def counts(points: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
 
 def center_bias(shape: tuple[int, int]) -> np.ndarray:
     """The baseline: a Gaussian in the middle, which never sees the picture."""
-    y, x = (((np.arange(side) + 0.5) / side - 0.5) / _CENTER_SIGMA for side in shape)
-    return np.exp(-(y[:, None] ** 2 + x**2) / 2).astype(np.float32)
+    pull = 1 / (2 * _CENTER_SIGMA**2)
+    return np.exp(log_center_bias(shape, pull, pull))
 
 
 def density(fixated: np.ndarray, sigma: float) -> np.ndarray:

@@ -15,16 +15,16 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
 from foveate import sources
+from foveate.models.catalog import BOTTOM_UP, OPPONENTS, TOP_DOWN
 from foveate.scoring.conditions import Condition, Scanpath
 from foveate.scoring.metrics import Ratios, known_mean
-from foveate.scoring.predictors import OPPONENTS
 from foveate.scoring.report import Report
 
 _STIMULI = 3  # that get sheets, unless some are named
 _VIEWERS = 5  # on one sheet
 _NUMBERED = 30  # fixations; more numbers would hide the map
 _COLORS = ("#d1342f", "#2e9147", "#2f62d1", "#e0b000")  # that excite the opponent maps
-_CURVES = {"bottom_up": ("o-", "#333333"), "top_down": ("*--", "#c8338c")}
+_CURVES = {BOTTOM_UP: ("o-", "#333333"), TOP_DOWN: ("*--", "#c8338c")}
 
 
 def figures(report: Report, patterns: Sequence[str] = ()) -> dict[str, Callable[[], Figure]]:
@@ -131,7 +131,7 @@ def _curves(axes: Axes, paths: Sequence[Scanpath], *, legend: bool) -> None:
         for row, path in zip(ratios, paths, strict=True):
             own = path.by_fixation.get(name, row)[:length]
             row[: len(own)] = own
-        line, color = _CURVES.get(name, _CURVES["bottom_up"])
+        line, color = _CURVES.get(name, _CURVES[BOTTOM_UP])
         axes.plot(
             range(1, length + 1), known_mean(ratios), line, color=color, ms=5, label=_spelled(name)
         )

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from foveate.models.attention import Attention
+from foveate.models.catalog import BOTTOM_UP, NOVELTY, OPPONENTS, TOP_DOWN
+from foveate.models.frame import Frame
 from foveate.models.result import Result
 
 Maps = dict[str, np.ndarray]
-Predict = Callable[[np.ndarray, float | None], Maps]
+Predict = Callable[[Frame, bool], Maps]  # a frame, and whether it is a still
 
 ATTENTION = "attention"  # the map that is scored; the others only get F/M ratios
-OPPONENTS = ("R+G-", "R-G+", "B+Y-", "B-Y+")
 
 
 class BuiltIn:
@@ -25,14 +26,13 @@ class BuiltIn:
 
     def __init__(self, attention: Attention) -> None:
         self.name = attention.model
-        names = _parameters(Attention)
-        self._options = {name: getattr(attention, name) for name in names}
+        self._options = attention.settings
 
     def start(self, target: str) -> Predict:
         memory = copy.deepcopy(self._options["memory"])  # a live one learns from what it sees
         options = {"target": target or self._options["target"], "memory": memory}
         attention = Attention(**self._options | options)
-        return lambda image, time: _maps(attention.update(image, time, still=time is None))
+        return lambda frame, still: _maps(attention.update(frame, still=still))
 
 
 class Function:
@@ -48,10 +48,10 @@ class Function:
         self.needs_every_frame = "time" in self._parameters
 
     def start(self, target: str) -> Predict:
-        def predict(image: np.ndarray, time: float | None) -> Maps:
-            offered = {"time": time, "target": target or None}
+        def predict(frame: Frame, still: bool) -> Maps:
+            offered = {"time": None if still else frame.time, "target": target or None}
             asked = {name: offered[name] for name in self._parameters & offered.keys()}
-            return _checked(self._function(image, **asked))
+            return _checked(self._function(frame.image, **asked))
 
         return predict
 
@@ -76,7 +76,7 @@ def _parameters(function: Callable[..., Any]) -> set[str]:
 
 
 def _maps(result: Result) -> Maps:
-    names = ("bottom_up", "top_down", "novelty", *OPPONENTS)
+    names = (BOTTOM_UP, TOP_DOWN, NOVELTY, *OPPONENTS)
     return {ATTENTION: result.saliency} | {n: result.maps[n] for n in names if n in result.maps}
 
 

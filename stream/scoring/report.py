@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from foveate.models.catalog import BOTTOM_UP, TOP_DOWN
 from foveate.outputs.data import cell
 from foveate.scoring.conditions import CENTER, Condition, mean_ratios
 from foveate.scoring.metrics import Agreement, Ratios, known_mean
@@ -51,10 +52,10 @@ class Report:
     def top_down_share(self) -> float:
         """The share of fixations in a search whose F/M is higher top-down than bottom-up."""
         wins = [
-            path.by_fixation["top_down"] > np.nan_to_num(path.by_fixation["bottom_up"])
+            path.by_fixation[TOP_DOWN] > np.nan_to_num(path.by_fixation[BOTTOM_UP])
             for part in self.conditions
             for path in part.scanpaths
-            if {"top_down", "bottom_up"} <= path.by_fixation.keys()
+            if {TOP_DOWN, BOTTOM_UP} <= path.by_fixation.keys()
         ]
         return float(np.concatenate(wins).mean()) if wins else math.nan
 

@@ -25,15 +25,15 @@ def shots(
     predict = model.start(gaze["target"][0])
     with sources.open(stimulus.path) as source:
         if stimulus.still:
-            yield predict(next(iter(source)).image, None), gaze
+            yield predict(next(iter(source)), True), gaze
             return
         schedule = _Schedule(gaze, source.rate or 30, every)
         for frame, end in _with_ends(iter(source), 1 / schedule.rate):
             own = schedule.gaze_to_score(frame, end)
             if len(own):
-                yield predict(frame.image, frame.time), own
+                yield predict(frame, False), own
             elif model.needs_every_frame:
-                predict(frame.image, frame.time)
+                predict(frame, False)
             if schedule.is_over(frame, end):
                 return
     late = schedule.count_after(frame, end)

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from foveate.ros import needs_extra
-from foveate.ros.frames import Received, RosFrame, TopicSource, info_topic
+from foveate.ros.frames import Received, RosFrame, info_topic
 from foveate.ros.types import CAMERA_INFO, PICTURES, SECOND
+from foveate.sources.topic import TopicSource
 from foveate.span import Span
 
 _TRIED = 30  # a topic whose first second is unreadable is of a kind that we cannot read

@@ -122,4 +122,4 @@ class Viewer:
         while self._wait():
             if attention and steered.is_set() and not self._stage.paused:
                 steered.clear()
-                self._post(frame, attention.update(frame.image, still=True), time.monotonic())
+                self._post(frame, attention.update(frame, still=True), time.monotonic())

@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any
 
 from foveate.models.attention import Attention
+from foveate.models.catalog import MODELS, PALETTES
 from foveate.models.frame import Frame
 from foveate.models.memory.memory import LiveMemory
-from foveate.models.options import MODELS
-from foveate.models.targets.target import NAMES, THESIS_NAMES, Target
+from foveate.models.targets.target import NAMES, Target
 
 _SLIDERS = ("weight", "dwell", "inhibition")  # Attention checks these itself
 
@@ -26,7 +26,7 @@ class Controls:
 
     def state(self) -> dict[str, Any]:
         attention = self._attention
-        known = THESIS_NAMES if attention.model == "thesis" else NAMES
+        known = PALETTES[MODELS[attention.model].palette].colors
         return {name: getattr(attention, name) for name in ("model", *_SLIDERS)} | {
             "memory": isinstance(attention.memory, LiveMemory),
             "targets": [target.name for target in attention.target],

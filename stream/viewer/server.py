@@ -16,6 +16,7 @@ import cv2
 from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
 
+from foveate.models.targets.target import Target
 from foveate.overlay import draw
 from foveate.viewer.controls import Controls
 from foveate.viewer.link import Link
@@ -144,7 +145,8 @@ class Server:
         return _download(png.tobytes(), time.strftime("foveate-%Y%m%d-%H%M%S.png"), "image/png")
 
     async def _target(self, request: web.Request) -> web.Response:
-        if not (self.stage.attention and (targets := self.stage.attention.target)):
+        sought = self.stage.attention.target if self.stage.attention else ()
+        if not (targets := [target for target in sought if isinstance(target, Target)]):
             raise web.HTTPNotFound(text="There is no target: pick a color, or teach an object.")
         name = re.sub(r"[^\w-]+", "", targets[0].name, flags=re.ASCII) or "target"
         return _download(targets[0].to_bytes(), f"{name}.onnx", "application/octet-stream")

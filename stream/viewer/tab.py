@@ -5,21 +5,40 @@ import contextlib
 import json
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from concurrent.futures import Executor
+from typing import Any, Protocol
 
 from aiohttp import WSMsgType, web
 
 from foveate.viewer.camera import BrowserCamera
+from foveate.viewer.controls import Controls
 from foveate.viewer.packet import Packet
-
-if TYPE_CHECKING:
-    from foveate.viewer.server import Server
+from foveate.viewer.stage import Stage
 
 _REFRESH = 0.5  # seconds; a stall, or a change that the host program makes, sends no signal
 
 
+class Host(Protocol):
+    """What a tab needs of its server."""
+
+    @property
+    def stage(self) -> Stage: ...
+
+    @property
+    def controls(self) -> Controls | None: ...
+
+    @property
+    def worker(self) -> Executor: ...
+
+    filming: Tab | None
+
+    def wake(self) -> None: ...
+
+    def packet(self) -> Packet | None: ...
+
+
 class Tab:
-    def __init__(self, server: Server, socket: web.WebSocketResponse) -> None:
+    def __init__(self, server: Host, socket: web.WebSocketResponse) -> None:
         self.socket = socket
         self.changed = asyncio.Event()
         self._server, self._stage = server, server.stage

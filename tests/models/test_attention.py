@@ -195,3 +195,22 @@ def test_an_absent_target_leaves_attention_bottom_up():
     assert (plain.found, sought.found) == (None, False)
     assert sought.foci == plain.foci
     np.testing.assert_array_equal(sought.saliency, plain.saliency)
+
+
+@pytest.mark.parametrize(("name", "value"), [("center_bias", 0.5), ("model", "default")])
+def test_setting_an_option_keeps_the_tracks(name, value):
+    at, attention = popout.five_objects(0), foveate.Attention(dwell=5)
+    before = [attention.update(at(time)[0], time) for time in np.arange(10) / 30][-1]
+    setattr(attention, name, value)
+    after = attention.update(at(1 / 3)[0], 1 / 3)
+    assert (after.foci[0].id, after.cut) == (before.foci[0].id, False)
+    assert after.maps["motion"].max() > 0.3
+
+
+def test_a_reset_empties_a_live_memory():
+    attention = foveate.Attention(memory=foveate.LiveMemory())
+    changed = popout.array("size", 0)(0)[0]
+    attention.update(popout.texture(0), 0)
+    assert attention.update(changed, 0.1).maps["novelty"].max() > 0.5
+    attention.reset()
+    assert attention.update(changed, 0.2).maps["novelty"].max() == 0

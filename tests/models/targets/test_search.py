@@ -62,9 +62,9 @@ def test_where_red_meets_yellow_there_is_no_orange():
 def test_glare_does_not_break_a_red_thing_up_nor_make_one():
     image = np.full((120, 160, 3), 130, np.uint8)
     image[40:80, 40:120] = (115, 100, 230)
-    assert not search(image, as_targets("red", "default"))[1]
+    assert not search(image, as_targets("red", "default")).matches
     image[40:80, 40:55] = image[40:80, 105:120] = (40, 30, 180)
-    (car,) = search(image, as_targets("red", "default"))[1]
+    (car,) = search(image, as_targets("red", "default")).matches
     assert (car.left, car.right) == pytest.approx((0.25, 0.75), abs=0.01)
 
 
@@ -97,7 +97,7 @@ def test_each_focus_says_which_target_it_matches_and_others_rank_after():
 
 def test_a_thing_that_matches_two_targets_is_one_match():
     image, _ = scene([(200, 30, 35)], 0)
-    assert len(search(image, as_targets("red,#c81e23", "default"))[1]) == 1
+    assert len(search(image, as_targets("red,#c81e23", "default")).matches) == 1
 
 
 def test_with_no_match_nothing_is_scaled_up_and_attention_is_bottom_up():
@@ -129,7 +129,8 @@ def test_the_focus_follows_one_red_thing_among_more_striking_ones():
 def test_matches_keep_their_contract_on_any_picture(seed, height, width, name):
     patches = np.random.default_rng(seed).integers(0, 256, (14, 14, 3), np.uint8)
     image = cv2.resize(patches, (width, height), interpolation=cv2.INTER_NEAREST)
-    top_down, regions = search(image, as_targets([name, "green"], "default"))
+    seen = search(image, as_targets([name, "green"], "default"))
+    top_down, regions = seen.maps["top_down"], seen.matches
     assert top_down.dtype == np.float32
     assert 0 <= top_down.min() <= top_down.max() <= 1
     assert len(regions) <= MOST_MATCHES

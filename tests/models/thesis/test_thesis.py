@@ -8,9 +8,12 @@ from support.literal_thesis import LiteralThesis, filter2d, normalise
 
 import foveate
 from foveate.kernels.pixels.normalization import promotion
-from foveate.models.targets.target import THESIS_NAMES, as_targets
-from foveate.models.thesis.maps import ThesisModel, cells, net_inputs
+from foveate.models.catalog import PALETTES
+from foveate.models.targets.target import as_targets
+from foveate.models.thesis.bottom_up import cells, luma_and_opponents
+from foveate.models.thesis.top_down import net_inputs
 
+THESIS_NAMES = PALETTES["thesis"].colors
 CHANNELS = ["intensity", "color", "orientation", "bottom_up", "R+G-", "R-G+", "B+Y-", "B-Y+"]
 HUES = np.arange(0, 360, 15)
 
@@ -43,7 +46,7 @@ def test_each_map_follows_direct_convolution(literal, name):
 
 def test_the_top_down_map_follows_direct_convolution(literal):
     inputs = np.dstack(literal["inputs"])
-    rows = net_inputs(ThesisModel().opponents(cluttered(0)))
+    rows = net_inputs(luma_and_opponents(cluttered(0))[1])
     expected = np.dstack([cells(plane) for plane in literal["inputs"]]).reshape(-1, 12)
     assert np.abs(rows - expected).max() < 0.05 * np.abs(expected).max()
     for target in as_targets(THESIS_NAMES, "thesis"):

@@ -55,8 +55,11 @@ def test_a_break_starts_afresh(break_):
     if break_ == "reset":
         attention.reset()
     result = attention.update(image, {"forward": 9, "backward": 0.2}.get(break_, 1))
-    assert [focus.box for focus in result.foci] == [f.box for f in foveate.analyze(image).foci]
+    fresh = foveate.Attention().update(image, 0)
+    assert [focus.box for focus in result.foci] == [f.box for f in fresh.foci]
     assert len(result.trail) == 1
+    assert not any(old.cut for old in before)
+    assert result.cut == (break_ != "reset")
     assert not result.maps["motion"].any()
     assert not {f.id for f in result.foci} & {f.id for old in before for f in old.foci}
 

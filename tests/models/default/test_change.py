@@ -1,4 +1,4 @@
-"""The default model: what pops out, and what does not read as motion."""
+"""What reads as motion, and what as the camera's own."""
 
 import cv2
 import numpy as np
@@ -6,40 +6,10 @@ import pytest
 from support import popout
 
 import foveate
-from foveate.models.default.readout import READOUT
-
-
-@pytest.mark.parametrize("kind", popout.STILL_KINDS + popout.MOVING_KINDS)
-def test_the_odd_one_pops_out(kind):
-    assert np.mean([popout.finds_the_odd_one(kind, seed) for seed in range(100)]) >= 0.9
-
-
-@pytest.mark.parametrize(
-    ("kind", "cause"),
-    [
-        ("gray", "color"),
-        ("orientation", "orientation"),
-        ("motion", "motion"),
-        ("flicker", "flicker"),
-    ],
-)
-def test_the_cause_is_the_channel_in_which_it_is_odd(kind, cause):
-    causes = []
-    for seed in range(10):
-        at, attention = popout.array(kind, seed), foveate.Attention(dwell=0, inhibition=0)
-        results = [attention.update(at(time)[0], time) for time in np.arange(10) / 15]
-        causes.append(results[-1].foci[0].cause)
-    assert causes.count(cause) >= 8
-
-
-def test_the_readout_is_small():
-    assert READOUT.stat().st_size < 500_000
-
-
-@pytest.mark.parametrize("size_wh", [(640, 480), (1920, 1080), (720, 1280), (500, 500), (600, 400)])
-def test_the_map_keeps_the_frames_aspect(size_wh):
-    rows, columns = foveate.analyze(popout.texture(0, size_wh)).saliency.shape
-    assert columns / rows == pytest.approx(size_wh[0] / size_wh[1], rel=0.04)
+from foveate.kernels.pixels.pictures import resize
+from foveate.models.default.change import Change
+from foveate.models.default.channels import channels
+from foveate.models.geometry.scene_motion import STILL
 
 
 def spoiled(image, time, random):
@@ -90,3 +60,16 @@ def test_one_thing_before_a_blank_wall_is_not_taken_for_a_pan():
         popout.paint(image, popout.COMPACT[1] * 50 + 200 + 240j + 90 * time, (220, 220, 220))
         result = attention.update(image, time)
     assert result.maps["motion"].max() > 0.5
+
+
+@pytest.mark.parametrize("rate", [15, 30, 60])
+def test_the_scenes_motion_follows_a_roll_and_a_zoom(rate):
+    world, cue, motion = popout.texture(3, contrast=40), Change(), STILL
+    for time in np.arange(rate + 1) / rate:
+        view = cv2.getRotationMatrix2D((319.5, 239.5), 15 * time, 1 + 0.3 * time)
+        image = cv2.warpAffine(world, view, (640, 480), borderMode=cv2.BORDER_REFLECT)
+        seen = channels(resize(image, (144, 112)))
+        motion = motion.then(cue.follow(seen, time, anew=not time).motion)
+    x, y = view @ (480, 120, 1) / (640, 480)
+    assert abs(complex(x, y) - (0.75 + 0.25j)) > 0.1
+    assert abs(motion.point(0.75 + 0.25j) - complex(x, y)) < 0.025

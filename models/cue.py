@@ -1,0 +1,90 @@
+"""A cue is a source of evidence about where to look. A model is a list of cues."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from foveate.kernels.pixels.grids import resampled
+from foveate.models.frame import Frame, Size
+from foveate.models.geometry.region import Region
+from foveate.models.geometry.scene_motion import STILL, SceneMotion
+from foveate.models.settings import Settings
+
+type Maps = dict[str, np.ndarray]  # float32, each covering exactly the frame
+
+
+@dataclass(slots=True)
+class Percept:
+    """What one cue makes of a frame, or all of them together, before anything is selected."""
+
+    maps: Maps = field(default_factory=dict)  # in 0..1; these become `Result.maps`
+    features: Maps = field(default_factory=dict)  # for later cues only
+    # Added to `bottom_up`, whose peak is 1. Each has the name of the map that is its cause.
+    pulls: Maps = field(default_factory=dict)
+    matches: tuple[Region, ...] = ()  # the things that match a target, scored 0.5..1
+    faces: tuple[Region, ...] = ()
+    motion: SceneMotion = STILL  # since the frame before
+    cut: bool = False  # whether this frame starts another scene
+    onset: complex | None = None  # where something has suddenly appeared
+    resting: np.ndarray | None = None  # the part of `bottom_up` that is idle gaze, and wins nothing
+
+    def absorb(self, other: Percept) -> None:
+        """Take in another cue's evidence. Where both give a map, the higher value counts."""
+        for name, values in other.maps.items():
+            if name in self.maps:
+                values = np.maximum(self.maps[name], resampled(values, self.maps[name].shape))
+            self.maps[name] = values
+        self.features |= other.features
+        self.pulls |= other.pulls
+        self.matches += other.matches
+        self.faces += other.faces
+        self.motion, self.cut = self.motion or other.motion, self.cut or other.cut
+        self.onset = self.onset if other.onset is None else other.onset
+        self.resting = self.resting if other.resting is None else other.resting
+
+    def carried(self, motion: SceneMotion) -> Percept:
+        """The same evidence, where the scene's motion has taken it since."""
+        maps, features, pulls = (
+            {name: motion.map(values) for name, values in group.items()}
+            for group in (self.maps, self.features, self.pulls)
+        )
+        matches, faces = (
+            tuple(moved for moved in map(motion.region, group) if _FRAME.holds(moved.x, moved.y))
+            for group in (self.matches, self.faces)
+        )
+        return Percept(maps, features, pulls, matches, faces)
+
+
+_FRAME = Region(0.5, 0.5, 0, 0, 1, 1, 1)
+
+
+class Sight(NamedTuple):
+    """All that a cue is given. It changes none of it."""
+
+    image: np.ndarray  # BGR at the cue's working size, with what is ignored painted over
+    frame: Frame  # for crops at full resolution
+    time: float | None  # None for a still picture, which must leave no trace
+    anew: bool  # whether no earlier frame leads up to this one
+    settings: Settings
+    earlier: Percept  # from the cues before it
+
+
+class Cue(ABC):
+    """One instance serves one stream."""
+
+    # The most looks a second, by the frames' own times. In between, its last evidence moves along
+    # with the scene. It always looks after a cut.
+    rate = math.inf
+
+    @abstractmethod
+    def size(self, size_wh: Size, settings: Settings) -> Size | None:
+        """Its working size for a frame of this size, or None if it has nothing to do."""
+
+    @abstractmethod
+    def look(self, sight: Sight) -> Percept: ...
+
+    def reset(self, settings: Settings) -> None:  # noqa: B027 (most cues keep nothing)
+        """Forget all that outlasts a frame that comes `anew`."""

@@ -1,0 +1,64 @@
+"""How the camera's own motion has moved the scene, as a value that moves points, boxes and maps."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from foveate.models.geometry.region import Region
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class SceneMotion:
+    """A homography from an earlier frame to a later one, in fractions of the frame.
+
+    It is false when nothing moved. Points are x + iy.
+    """
+
+    matrix: np.ndarray
+
+    def __bool__(self) -> bool:
+        return self is not STILL
+
+    def then(self, later: SceneMotion) -> SceneMotion:
+        if not (self and later):
+            return self or later
+        return SceneMotion(later.matrix @ self.matrix)
+
+    def inverse(self) -> SceneMotion:
+        return SceneMotion(cv2.invert(self.matrix)[1]) if self else self
+
+    def point(self, place: complex) -> complex:
+        (xx, xy, x0), (yx, yy, y0), (zx, zy, z0) = self.matrix.tolist()
+        x, y = place.real, place.imag
+        depth = max(zx * x + zy * y + z0, 1e-6)  # what has gone behind the camera is far outside
+        return complex(xx * x + xy * y + x0, yx * x + yy * y + y0) / depth
+
+    def region(self, region: Region) -> Region:
+        """The box moves with its point, and grows as the scene around that point does."""
+        if not self:
+            return region
+        x, y, left, top, right, bottom, score, target = region
+        place = self.point(region.place)
+        zoom = abs(self.point(region.place + 0.001 + 0.001j) - place) / abs(0.001 + 0.001j)
+        u, v = place.real, place.imag
+        left, right = u + zoom * (left - x), u + zoom * (right - x)
+        top, bottom = v + zoom * (top - y), v + zoom * (bottom - y)
+        return Region(u, v, left, top, right, bottom, score, target)
+
+    def map(self, values: np.ndarray) -> np.ndarray:
+        """A map that covers the frame. What comes into view continues its edge."""
+        if not self:
+            return values
+        rows, columns = values.shape
+        to_cells = np.array([[columns, 0, -0.5], [0, rows, -0.5], [0, 0, 1]])
+        from_cells = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]]) / [[columns], [rows], [1]]
+        return cv2.warpPerspective(
+            values,
+            to_cells @ self.matrix @ from_cells,
+            (columns, rows),
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+
+
+STILL = SceneMotion(np.eye(3))

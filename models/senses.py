@@ -1,0 +1,69 @@
+"""Running a model's cues over a stream, each at its own size and rate."""
+
+import pkgutil
+from dataclasses import dataclass
+
+import numpy as np
+
+from foveate.models.catalog import MODELS
+from foveate.models.cue import Cue, Percept, Sight
+from foveate.models.frame import Frame, Size
+from foveate.models.geometry.scene_motion import STILL, SceneMotion
+from foveate.models.selection.ignore import IgnoreMask, Surround
+from foveate.models.settings import Settings
+
+_EARLY = 1e-3  # seconds by which a frame's time may have been rounded down
+
+
+@dataclass(slots=True)
+class _Look:
+    """A slow cue's last evidence."""
+
+    percept: Percept
+    time: float
+    since: SceneMotion = STILL
+
+
+class Senses:
+    def __init__(self, model: str) -> None:
+        self._cues: list[Cue] = [pkgutil.resolve_name(name)() for name in MODELS[model].cues]
+        self._looks: dict[Cue, _Look] = {}
+        self._surround = Surround()
+
+    def sizes(self, size_wh: Size, settings: Settings) -> dict[Cue, Size]:
+        """The cues that have work to do, with their working sizes."""
+        return {cue: size for cue in self._cues if (size := cue.size(size_wh, settings))}
+
+    def reset(self, settings: Settings) -> None:
+        for cue in self._cues:
+            cue.reset(settings)
+
+    def perceive(
+        self,
+        frame: Frame,
+        time: float | None,
+        settings: Settings,
+        ignored: IgnoreMask | None,
+        *,
+        anew: bool,
+    ) -> tuple[Percept, IgnoreMask | None]:
+        """All the cues' evidence, and what lay outside the picture or was ignored."""
+        sizes = self.sizes(frame.size_wh, settings)
+        mask = self._surround.around(frame.resized(next(iter(sizes.values()))), ignored, anew=anew)
+        whole, images = Percept(), dict[Size, np.ndarray]()
+        for cue, size in sizes.items():
+            last = None if anew or whole.cut else self._looks.get(cue)
+            if last and time is not None and time - last.time < 1 / cue.rate - _EARLY:
+                last.since = last.since.then(whole.motion)
+                whole.absorb(last.percept.carried(last.since))
+                continue
+            if size not in images:
+                image = frame.resized(size)
+                images[size] = mask.painted_over(image) if mask else image
+            percept = cue.look(Sight(images[size], frame, time, anew, settings, whole))
+            if time is not None and 1 / cue.rate:
+                self._looks[cue] = _Look(percept, time)
+            whole.absorb(percept)
+        if mask:
+            whole.matches, whole.faces = mask.outside(whole.matches), mask.outside(whole.faces)
+        return whole, mask
