@@ -49,8 +49,15 @@ PALETTES = {
 
 _NOVELTY = "foveate.models.memory.cue:Novelty"
 _FILTERS = ("foveate.models.default.channels:Channels", "foveate.models.default.change:Change")
-_NETWORK = ("foveate.models.targets.face:FaceSearch",)
-_READOUT = ("foveate.models.default.readout:Readout", "foveate.models.targets.search:ColorSearch")
+_NETWORK = (
+    "foveate.models.default.semantic:Semantic",
+    "foveate.models.targets.face:FaceSearch",
+)
+_READOUT = (
+    "foveate.models.default.readout:Readout",
+    "foveate.models.default.blend:Blend",
+    "foveate.models.targets.search:ColorSearch",
+)
 MODELS = {
     "default": Model(
         "fitted to human gaze, with a network that sees faces, text and objects",

@@ -83,6 +83,10 @@ class Cue(ABC):
     def size(self, size_wh: Size, settings: Settings) -> Size | None:
         """Its working size for a frame of this size, or None if it has nothing to do."""
 
+    def still_size(self, size_wh: Size, settings: Settings) -> Size | None:
+        """The same for a still picture."""
+        return self.size(size_wh, settings)
+
     @abstractmethod
     def look(self, sight: Sight) -> Percept: ...
 

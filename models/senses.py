@@ -30,9 +30,13 @@ class Senses:
         self._looks: dict[Cue, _Look] = {}
         self._surround = Surround()
 
-    def sizes(self, size_wh: Size, settings: Settings) -> dict[Cue, Size]:
+    def sizes(self, size_wh: Size, settings: Settings, *, still: bool = False) -> dict[Cue, Size]:
         """The cues that have work to do, with their working sizes."""
-        return {cue: size for cue in self._cues if (size := cue.size(size_wh, settings))}
+        return {
+            cue: size
+            for cue in self._cues
+            if (size := (cue.still_size if still else cue.size)(size_wh, settings))
+        }
 
     def reset(self, settings: Settings) -> None:
         for cue in self._cues:
@@ -48,7 +52,7 @@ class Senses:
         anew: bool,
     ) -> tuple[Percept, IgnoreMask | None]:
         """All the cues' evidence, and what lay outside the picture or was ignored."""
-        sizes = self.sizes(frame.size_wh, settings)
+        sizes = self.sizes(frame.size_wh, settings, still=time is None)
         mask = self._surround.around(frame.resized(next(iter(sizes.values()))), ignored, anew=anew)
         whole, images = Percept(), dict[Size, np.ndarray]()
         for cue, size in sizes.items():

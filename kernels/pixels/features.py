@@ -7,6 +7,7 @@ import numpy as np
 from numpy import float32 as f32
 
 from foveate.kernels.compiled import compiled
+from foveate.kernels.pixels.contrast import CELL
 from foveate.kernels.subspace.linear import dot, mean, whiten_in_place
 
 # What is measured in a cell: luma, red − green, blue − yellow, the energy at all angles, and the
@@ -24,6 +25,10 @@ FEATURES = (
     *(f"energy_{scale}_{angle}" for scale in ("fine", "broad") for angle in (0, 45, 90, 135)),
     *("luma_near", "luma_far", "chroma_near", "chroma_far"),
     *("rare_color", "rare_orientation", "rare_energy"),
+    *("brightest", "darkest", "share_of_contrast", "share_of_energy"),
+)
+_BRIGHTEST, _DARKEST, _SHARE_OF_CONTRAST, _SHARE_OF_ENERGY = range(
+    FEATURES.index("brightest"), len(FEATURES)
 )
 _LIGHT, _FINE, _ENERGY, _LUMA_CONTRAST, _CHROMA_CONTRAST = map(
     FEATURES.index, ("light", "fine_top_left", "energy_fine_0", "luma_near", "chroma_near")
@@ -115,6 +120,37 @@ def fill_contrasts(
     for i in range(len(contrast)):
         luma, turn = abs(differences[FAR + LUMA, i]), differences[TURN, i] / f32(2)
         contrast[i] = max(contrast[i], luma, turn)
+
+
+@compiled
+def fill_extremes(
+    luma: np.ndarray, centers: np.ndarray, contrast: np.ndarray, features: np.ndarray
+) -> None:
+    """Each cell beside the picture's most extreme one.
+
+    A thin thing's mean depends on how it falls among the cells, but its brightest pixel does not.
+    """
+    high, low = features[_BRIGHTEST], features[_DARKEST]
+    width, columns = luma.shape[1], luma.shape[1] // CELL
+    top, bottom = np.empty(width, f32), np.empty(width, f32)
+    for row in range(len(luma) // CELL):
+        y = CELL * row
+        a, b, c, d = luma[y], luma[y + 1], luma[y + 2], luma[y + 3]
+        for x in range(width):
+            top[x], bottom[x] = max(a[x], b[x], c[x], d[x]), min(a[x], b[x], c[x], d[x])
+        for column in range(columns):
+            x, cell = CELL * column, row * columns + column
+            high[cell] = max(top[x], top[x + 1], top[x + 2], top[x + 3])
+            low[cell] = min(bottom[x], bottom[x + 1], bottom[x + 2], bottom[x + 3])
+    light, energy = mean(centers[LUMA]), centers[ALL_ENERGY]
+    span = most_contrast = most_energy = f32(0.03)
+    for i in range(len(high)):
+        span = max(span, high[i] - light, light - low[i])
+        most_contrast, most_energy = max(most_contrast, contrast[i]), max(most_energy, energy[i])
+    for i in range(len(high)):
+        high[i], low[i] = f32(2) * (high[i] - light) / span, f32(2) * (light - low[i]) / span
+        features[_SHARE_OF_CONTRAST, i] = f32(2) * contrast[i] / most_contrast
+        features[_SHARE_OF_ENERGY, i] = f32(2) * energy[i] / most_energy
 
 
 @compiled

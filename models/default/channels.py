@@ -72,6 +72,7 @@ def channels(image: np.ndarray, *, still: bool = True) -> Percept:
     rows.fill_contrasts(
         _flat(centers), _flat(energy), differences, _flat(features), contrast.ravel()
     )
+    rows.fill_extremes(luma, _flat(centers), contrast.ravel(), _flat(features))
     rows.fill_rarity(_flat(energy), differences, _flat(features), _flat(maps))
     smooth_in_place(maps[: rows.OPPONENT_MAPS])
     smooth_in_place(chroma)

@@ -9,8 +9,11 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-# "none" twice, or an item in a corner passes for odd because it has fewer neighbors.
-STILL_KINDS = ("hue", "gray", "brightness", "orientation", "size", "none", "none", "few")
+STILL_KINDS = (
+    *("hue", "gray", "brightness", "orientation", "size", "none", "twins", "few"),
+    *("contrast", "contrast"),  # twice, as it is the hardest to tell from a difference of size
+)
+EQUAL_KINDS = ("none", "twins", "swarm")  # all of whose items deserve the same look
 MOVING_KINDS = ("motion", "flicker", "pan", "swarm", "none", "orientation")
 _SCALE = 0.5  # drawn at half size, which is still twice the working size
 _SUBPIXEL = 4  # fractional bits in OpenCV's coordinates
@@ -67,17 +70,19 @@ class Scene:
 def scene(kind: str, aspect: float, moving: bool, random: np.random.Generator) -> Scene:
     """A random array in which one item is odd in this way.
 
-    In "none", no item is. "few" and "swarm" hold a few unlike things, still and moving, that all
-    deserve a look. Among still ones, the larger and bolder come first.
+    In "none", no item is, and "twins" are a few like things anywhere. "few" and "swarm" hold a few
+    unlike things, still and moving, that all deserve a look. Among still ones, the larger and
+    bolder come first.
     """
     size = complex(aspect**0.5, aspect**-0.5) * (640 * 480) ** 0.5
-    level = random.choice(
-        [random.uniform(0, 70), random.uniform(70, 180), random.uniform(180, 255)]
-    )
+    level = max(random.uniform(*((-10, 70), (70, 180), (180, 265))[random.integers(3)]), 0)
+    level = min(level, 255)
     panning = kind == "pan" or (moving and kind != "motion" and random.random() < 0.4)
     pan = _velocity(25, 280, random) if panning else 0j
     if kind in ("few", "swarm"):
         items = _unlike_items(size, level, kind == "swarm", random)
+    elif kind == "twins":
+        items = _twins(size, level, random)
     else:
         items = _array(kind, size, level, pan, random)
         if kind != "none" and random.random() < (0.7 if moving and kind in STILL_KINDS else 0.25):
@@ -89,25 +94,38 @@ def scene(kind: str, aspect: float, moving: bool, random: np.random.Generator) -
 def _array(
     kind: str, size: complex, level: float, pan: complex, random: np.random.Generator
 ) -> list[Item]:
-    pitch = random.uniform(62, 150)
+    pitch = 56 * 3.8 ** (random.random() ** 1.4)
     columns, rows = (max(round(side / pitch), 2) for side in (size.real, size.imag))
-    margin, jitter = random.uniform(0.35, 0.9), random.uniform(0, 0.25) * pitch
+    margin, jitter = random.uniform(0.35, 0.9), max(random.uniform(-0.12, 0.25), 0) * pitch
     xs, ys = (
         (np.arange(count) + margin) / (count - 1 + 2 * margin) * side
         for count, side in ((columns, size.real), (rows, size.imag))
     )
     places = (xs + 1j * ys[:, None]).ravel()
     places += random.uniform(-jitter, jitter, (len(places), 2)) @ np.array([1, 1j])
-    places = random.permutation(places)[: round(len(places) * min(random.uniform(0.6, 1.6), 1))]
+    places = random.permutation(places)[: round(len(places) * min(random.uniform(0.6, 2), 1))]
 
     elongated = kind == "orientation" or random.random() < 0.45
-    radius = pitch * (random.uniform(0.17, 0.4) if elongated else random.uniform(0.08, 0.27))
+    radius = min(pitch, 150) * (
+        random.uniform(0.17, 0.4) if elongated else random.uniform(0.08, 0.27)
+    )
     outline = _outline(elongated, random) * radius * (0.8 if kind == "size" else 1)
-    colored = kind in ("hue", "gray") or random.random() < 0.45
+    colored = kind in ("hue", "gray") or random.random() < (0.25 if kind == "contrast" else 0.45)
     hue, color = _color(level, colored, random)
-    turn = np.pi if kind != "orientation" and random.random() < 0.15 else random.uniform(0, 0.1)
+    odd_color = color
+    if kind == "contrast":  # the same thing, fainter: the odd one in a quarter of the arrays
+        color = (
+            color
+            if colored
+            else np.full(3, random.uniform(0, 60) if level > 127 else random.uniform(195, 255))
+        )
+        pair = [level + (color - level) * random.uniform(0.3, 0.68), color]
+        color, odd_color = pair if random.random() < 0.75 else pair[::-1]
+    turn = max(random.uniform(-0.1, 0.1), 0)
+    if kind != "orientation" and random.random() < 0.12:
+        turn = np.pi
     motley = kind in ("gray", "motion", "flicker", "pan") and random.random() < 0.15
-    wobble = random.choice([0, 0.05])
+    wobble = 0.05 * (kind != "none" and random.random() < 0.4)
     items = [
         Item(
             place,
@@ -117,9 +135,22 @@ def _array(
         for place in places
     ]
     if kind != "none":
-        odd = _odd(kind, items[0], hue, level, pan, random)
-        items[0] = replace(odd, share=4 * len(items))
+        odd = replace(items[0], color=odd_color)
+        odd = odd if kind == "contrast" else _odd(kind, items[0], hue, level, pan, random)
+        items[0] = replace(odd, share=6 * len(items))
     return items[::-1]
+
+
+def _twins(size: complex, level: float, random: np.random.Generator) -> list[Item]:
+    first = _unlike_items(size, level, False, random)[0]
+    reach = np.abs(first.outline).max()
+    places: list[complex] = []
+    for x, y in random.uniform(
+        reach, (size.real - reach, size.imag - reach), (random.integers(2, 12), 2)
+    ):
+        if all(abs(complex(x, y) - other) > 2 * reach + 20 for other in places):
+            places.append(complex(x, y))
+    return [replace(first, place=place) for place in places]
 
 
 def _with_rival(
@@ -175,7 +206,7 @@ def _odd(
         if pan and random.random() < 0.4
         else _velocity(32, 220, random)
     )
-    return replace(item, velocity=velocity, swing=random.choice([0, 0, random.uniform(2, 8)]))
+    return replace(item, velocity=velocity, swing=random.uniform(2, 8) * (random.random() < 1 / 3))
 
 
 def _unlike_items(
@@ -198,10 +229,19 @@ def _outline(elongated: bool, random: np.random.Generator) -> np.ndarray:
     if elongated:
         base = _SQUARE * 2**0.5 if random.random() < 0.7 else _DISC
         outline = base.real + 1j * base.imag / random.uniform(2.3, 8)
+    elif random.random() < 0.2:
+        outline = _letter(random)
     else:
         outline = (_DISC, _DISC, _SQUARE * 1.2, _TRIANGLE * 1.3, _CROSS * 1.2)[random.integers(5)]
-    eighths = random.integers(8) if random.random() < 0.5 else random.uniform(0, 8)
+    eighths = random.choice([2 * random.integers(4), random.integers(8), random.uniform(0, 8)])
     return outline * np.exp(1j * np.pi * eighths / 4)
+
+
+def _letter(random: np.random.Generator) -> np.ndarray:
+    """A stroke through a few points of a 3×3 grid, as the letters of search experiments are."""
+    path = random.choice((np.arange(-1, 2) + 1j * np.arange(-1, 2)[:, None]).ravel(), 4, False)
+    sides = 0.2j * np.exp(1j * np.angle(np.gradient(path)))
+    return np.concatenate([path + sides, (path - sides)[::-1]])
 
 
 def _color(level: float, colored: bool, random: np.random.Generator) -> tuple[float, np.ndarray]:
@@ -227,6 +267,6 @@ def _ground(size: complex, level: float, random: np.random.Generator) -> np.ndar
         ground += random.normal(0, 6, 3).astype(np.float32)
         for grain in (200, random.uniform(3, 30)):
             shape = round(height / grain) + 1, round(width / grain) + 1
-            mottle = random.normal(0, random.uniform(0, 12), shape).astype(np.float32)
+            mottle = random.normal(0, random.uniform(0, 16), shape).astype(np.float32)
             ground += cv2.resize(mottle, (width, height), interpolation=cv2.INTER_CUBIC)[..., None]
     return ground.clip(0, 255).astype(np.uint8)

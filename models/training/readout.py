@@ -4,44 +4,37 @@ DATA holds `stills/*-train` and `clips/*-train`. No other split is read.
 """
 
 import argparse
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import torch
+from torch.nn import functional
 from tqdm import tqdm, trange
 
 from foveate.models.default.readout import READOUT
 from foveate.models.training import examples
 from foveate.models.training.examples import Example
+from foveate.models.training.gaze import gaze_loss, photos
 from foveate.models.training.readout_net import Readout
 
 # Examples of each kind in a batch.
-MIX = {"photos": 20, "clips": 4, "arrays": 7, "moving arrays": 2}
+MIX = {"photos": 23, "clips": 4, "arrays": 8, "moving arrays": 2}
+_EVENNESS = 1.5
 Pools = dict[tuple[int, ...], dict[str, list[Example]]]  # by grid, then by kind
 
 
-def gather(data: Path, random: np.random.Generator) -> Iterator[tuple[str, str, Example]]:
-    """Every example, with its kind and the name of what it came from."""
-    stills, clips = (sorted(data.glob(f"{kind}/*-train")) for kind in ("stills", "clips"))
-    if not (stills and clips):
-        raise SystemExit(f"{data} must hold stills/*-train and clips/*-train")
-    sources = [
-        *(("photos", examples.photos(folder, 40, random)) for folder in stills),
-        *(("clips", examples.clips(folder, 10, random)) for folder in clips),
-        ("arrays", examples.search_arrays(21000, False, random)),
-        ("moving arrays", examples.search_arrays(3000, True, random)),
-    ]
-    for kind, source in sources:
-        for name, example in tqdm(source, kind, disable=None):
-            yield kind, name, example
-
-
-def pooled(gathered: Iterable[tuple[str, str, Example]]) -> Pools:
-    pools: Pools = defaultdict(lambda: defaultdict(list))
-    for kind, _, example in gathered:
-        pools[example.gaze.shape][kind].append(example)
+def gather(data: Path, random: np.random.Generator) -> Pools:
+    sources = {
+        "photos": examples.photos(photos(data), 30, random),
+        "clips": examples.clips(data, 8, random),
+        "arrays": examples.search_arrays(30000, False, random),
+        "moving arrays": examples.search_arrays(3000, True, random),
+    }
+    pools: Pools = {}
+    for kind, source in sources.items():
+        for example in tqdm(source, kind, disable=None):
+            pools.setdefault(example.gaze.shape, {name: [] for name in MIX})[kind].append(example)
     return pools
 
 
@@ -59,18 +52,25 @@ def batches(pools: Pools, random: np.random.Generator) -> Iterator[list[torch.Te
         yield [torch.from_numpy(np.stack(part)).float() for part in zip(*drawn, strict=True)]
 
 
-def loss(logits: torch.Tensor, gaze: torch.Tensor) -> torch.Tensor:
-    """Cross-entropy, which orders the whole map, less correlation, which shapes its peaks."""
-    log_density, gaze = logits.flatten(1).log_softmax(1), gaze.flatten(1)
-    even = 1 / gaze.shape[1]
-    correlation = torch.cosine_similarity(log_density.exp() - even, gaze - even)
-    return (-(gaze * log_density).sum(1) - 2 * correlation).mean()
+def loss(net: Readout, batch: list[torch.Tensor]) -> torch.Tensor:
+    features, gaze, views, equal, odd = batch
+    logits = net(features.contiguous(memory_format=torch.channels_last))[:, 0]
+    predicted = logits + net.center_prior(views, *gaze.shape[1:])
+    # Where things are equal, the highest cell at each of them should be at the ceiling.
+    on_things = (gaze == functional.max_pool2d(gaze, 3, 1, 1)) & (gaze > 1e-3)
+    highest = functional.max_pool2d(logits, 3, 1, 1)
+    short = (-highest * on_things).flatten(1)
+    shortfall = short.sum(1) / on_things.sum((1, 2)).clamp(min=1) + short.amax(1).clamp(max=1) / 2
+    # Beside an odd one, the rest must leave that ceiling, where the gaze has no gradient.
+    plain = functional.max_pool2d(gaze, 3, 1, 1) < 2e-3
+    excess = -((1e-5 - logits.expm1()).log() * plain).sum((1, 2)) / 80
+    return (gaze_loss(predicted, gaze) + _EVENNESS * equal * shortfall + odd * excess).mean()
 
 
 def fit(net: Readout, pools: Pools, steps: int, random: np.random.Generator) -> None:
     net.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload, unused-ignore]
     groups = [
-        {"params": [p for p in net.parameters() if p.ndim > 1], "weight_decay": 0.15},
+        {"params": [p for p in net.parameters() if p.ndim > 1], "weight_decay": 0.1},
         {"params": [p for p in net.parameters() if p.ndim == 1], "weight_decay": 0.0},
     ]
     optimizer = torch.optim.AdamW(groups, fused=True)
@@ -79,10 +79,8 @@ def fit(net: Readout, pools: Pools, steps: int, random: np.random.Generator) -> 
     )
     stream = batches(pools, random)
     for _ in trange(steps, desc="fitting", disable=None):
-        features, gaze, views = next(stream)
-        logits = net(features.contiguous(memory_format=torch.channels_last))[:, 0]
         optimizer.zero_grad()
-        loss(logits + net.center_prior(views, *gaze.shape[1:]), gaze).backward()
+        loss(net, next(stream)).backward()
         optimizer.step()
         schedule.step()
 
@@ -91,13 +89,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of gaze data")
     parser.add_argument("-o", "--output", type=Path, default=READOUT)
-    parser.add_argument("--steps", type=int, default=10000)
+    parser.add_argument("--steps", type=int, default=26000)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     torch.manual_seed(args.seed)
     torch.set_num_threads(1)  # sums then have one order, and more threads gain little at this size
     random, net = np.random.default_rng(args.seed), Readout()
-    fit(net, pooled(gather(args.data, random)), args.steps, random)
+    fit(net, gather(args.data, random), args.steps, random)
     args.output.write_bytes(net.to_onnx())
 
 

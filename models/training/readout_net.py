@@ -1,13 +1,14 @@
 """The readout: a small three-level convolutional net from features to log gaze density."""
 
-import io
-
-import onnx
 import torch
 from torch import nn
 from torch.nn import functional
 
-from foveate.models.default.channels import FEATURES
+from foveate.kernels.pixels.features import FEATURES
+from foveate.kernels.pixels.grids import centers
+from foveate.models.training.export import exported
+
+_INPUTS = len(FEATURES) + 2  # with motion and flicker
 
 
 def _layer(
@@ -25,7 +26,7 @@ class Readout(nn.Module):
     def __init__(self, narrow: int = 16, wide: int = 32) -> None:
         super().__init__()
         self.middle = nn.Sequential(
-            *(_layer(FEATURES, narrow, 1), nn.ReLU()),
+            *(_layer(_INPUTS, narrow, 1), nn.ReLU()),
             *(_layer(narrow, narrow, stride=2), nn.ReLU()),
             *(_layer(narrow, narrow), nn.ReLU()),
         )
@@ -40,40 +41,35 @@ class Readout(nn.Module):
         self.logits = nn.Sequential(
             _layer(narrow, narrow),
             nn.ReLU(),
-            nn.Conv2d(narrow, 4, 1, bias=False),
+            nn.Conv2d(narrow, 4, 1),
             nn.PixelShuffle(2),
         )
+        nn.init.constant_(self.logits[2].bias, 3)
         self.pull = nn.Parameter(torch.tensor([0.6, 0.8]))  # the center bias, in tens
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
         middle = self.middle(features)
         coarse = self.coarse(middle)
-        whole = self.whole(functional.adaptive_max_pool2d(coarse, 1))
+        whole = self.whole(coarse.amax((2, 3), keepdim=True))
         coarse = functional.relu(self.context(coarse) + coarse + whole)
         doubled = functional.interpolate(self.to_middle(coarse), scale_factor=2.0)
-        return self.logits(functional.relu(self.skip(middle) + doubled))
+        # The scores level off at the top, so that things which are plainly alike score alike.
+        return -functional.softplus(self.logits(functional.relu(self.skip(middle) + doubled)))
 
     def center_prior(self, views: torch.Tensor, rows: int, columns: int) -> torch.Tensor:
         """The log center bias over each view's cells."""
         middle_x, middle_y, width, height = views.T[:, :, None, None]
-        x = middle_x + width * ((torch.arange(columns) + 0.5) / columns - 0.5)
-        y = middle_y + height * ((torch.arange(rows)[:, None] + 0.5) / rows - 0.5)
+        x = middle_x + width * torch.from_numpy(centers(columns))
+        y = middle_y + height * torch.from_numpy(centers(rows))[:, None]
         return -10 * (self.pull[0] * x**2 + self.pull[1] * y**2)
 
     def to_onnx(self) -> bytes:
         """The net for any grid, with the center bias beside it as metadata."""
-        file = io.BytesIO()
-        torch.onnx.export(
-            self.eval(),
-            (torch.zeros(1, FEATURES, 28, 36),),
-            file,  # type: ignore[arg-type, unused-ignore]
-            input_names=["features"],
-            output_names=["logits"],
-            dynamic_axes={name: {2: "rows", 3: "columns"} for name in ("features", "logits")},
-            opset_version=17,
-            dynamo=False,
-        )
-        model = onnx.load_from_string(file.getvalue())
         pull_x, pull_y = (10 * self.pull).tolist()
-        onnx.helper.set_model_props(model, {"pull_x": f"{pull_x:.3f}", "pull_y": f"{pull_y:.3f}"})
-        return model.SerializeToString()
+        return exported(
+            self,
+            {"features": torch.zeros(1, _INPUTS, 28, 36)},
+            ["logits"],
+            sides={2: 4, 3: 4},
+            metadata={"pull_x": f"{pull_x:.3f}", "pull_y": f"{pull_y:.3f}"},
+        )

@@ -162,8 +162,8 @@ def test_the_center_bias_can_be_turned_off():
         corners = [saliency[y, x] for x in (64, 576) for y in (80, 400)]
         return np.mean(corners) / saliency[240, 320]
 
-    assert corner_to_middle(1) < 0.5 * corner_to_middle(0)
-    assert 0.6 < corner_to_middle(0) < 1.7
+    assert corner_to_middle(1) < 0.4
+    assert 0.85 < corner_to_middle(0) < 1.15
 
 
 @both_models

@@ -128,6 +128,42 @@ def finds_the_odd_one(kind, seed, **options):
     return np.mean(hits) > 0.8
 
 
+def finds_the_odd_bar(seed, **options):
+    """One white bar among gray ones on a dark ground, or the reverse, on a plain 7×5 grid."""
+    random = np.random.default_rng([seed, 613])
+    ground, plain, odd_one = (25, 125, 225) if seed % 2 else (225, 125, 25)
+    bar = np.array([22 + 6j, -22 + 6j, -22 - 6j, 22 - 6j]) * 1j ** random.choice([0, 1, 0.5])
+    columns, rows = (np.mgrid[:7, :5].reshape(2, -1) + 0.5) * [[WIDTH / 7], [HEIGHT / 5]]
+    places, odd = columns + 1j * rows, random.integers(35)
+    image = np.full((HEIGHT, WIDTH, 3), ground, np.uint8)
+    for number, place in enumerate(places):
+        paint(image, bar + place, [odd_one if number == odd else plain] * 3)
+    focus = foveate.analyze(image, **options).foci[0]
+    return abs(complex(focus.x, focus.y) - places[odd]) < 36
+
+
+def equal_things(seed, **options):
+    """The lowest score among like things, on a grid or anywhere, over the highest."""
+    random = np.random.default_rng([seed, 3571])
+    if seed % 2:
+        places = random.permutation(_places(random))[: random.integers(2, 9)]
+    else:
+        across, down = random.integers(3, 8), random.integers(2, 6)
+        columns, rows = np.mgrid[:across, :down].reshape(2, -1) + 0.5
+        places = columns * WIDTH / across + 1j * rows * HEIGHT / down
+    ground, gray = (40, 220) if random.random() < 0.5 else (200, 50)
+    color = hue_color(random.uniform(0, 360)) if random.random() < 0.5 else [gray] * 3
+    shape = (COMPACT + ELONGATED)[random.integers(5)] * random.uniform(12, 17)
+    image = np.full((HEIGHT, WIDTH, 3), ground, np.uint8)
+    for place in places:
+        paint(image, shape + place, color)
+    saliency = foveate.analyze(image, center_bias=0, **options).saliency
+    rows, columns = np.indices(saliency.shape) + 0.5
+    cells = columns * WIDTH / saliency.shape[1] + 1j * rows * HEIGHT / saliency.shape[0]
+    scores = [saliency[np.abs(cells - place) < 30].max() for place in places]
+    return min(scores) / max(scores)
+
+
 def five_objects(seed):
     """A function from a time to five wandering things under a pan: a picture and their places."""
     random = np.random.default_rng([seed, 104729])

@@ -12,6 +12,7 @@ from transformers import AutoModel
 NAME = "facebook/dinov2-base"
 LAYERS = (6, 9, 12)
 WIDTH = 768 * len(LAYERS)
+LAST_LAYER = slice(-768, None)
 _PATCH = 14
 # Patches a photo. The sets with small things get more; ImageNet's things are large.
 _PATCHES = {"osie-train": 432, "crowd-train": 432}

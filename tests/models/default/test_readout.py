@@ -8,9 +8,24 @@ import foveate
 from foveate.models.default.readout import READOUT
 
 
+with_and_without_network = pytest.mark.parametrize("model", ["default", "classic"])
+
+
+@with_and_without_network
 @pytest.mark.parametrize("kind", popout.STILL_KINDS + popout.MOVING_KINDS)
-def test_the_odd_one_pops_out(kind):
-    assert np.mean([popout.finds_the_odd_one(kind, seed) for seed in range(100)]) >= 0.9
+def test_the_odd_one_pops_out(kind, model):
+    hits = [popout.finds_the_odd_one(kind, seed, model=model) for seed in range(100)]
+    assert np.mean(hits) >= 0.95
+
+
+@with_and_without_network
+def test_a_bar_of_another_brightness_pops_out(model):
+    assert np.mean([popout.finds_the_odd_bar(seed, model=model) for seed in range(100)]) >= 0.95
+
+
+@with_and_without_network
+def test_equal_things_score_alike_anywhere(model):
+    assert min(popout.equal_things(seed, model=model) for seed in range(40)) >= 0.85
 
 
 @pytest.mark.parametrize(

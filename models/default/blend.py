@@ -1,0 +1,75 @@
+"""Joining what is striking, what has meaning and the center bias into one prediction of gaze."""
+
+import json
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from foveate.kernels.pixels.grids import log_center_bias
+from foveate.models.catalog import BOTTOM_UP, FLICKER, MOTION
+from foveate.models.cue import Percept, Sight
+from foveate.models.default.channels import CONTRAST, OnCells
+from foveate.models.default.readout import STRIKING, center_pull
+from foveate.models.default.semantic import MEANING, trust
+from foveate.models.runtime import WEIGHTS
+
+BLEND = WEIGHTS / "blend.json"
+_FLAT = 0.01  # with no contrast above this, about three gray levels, nothing stands out
+# Much of the time, people who watch video rest their eyes near the middle, with little regard for
+# what is there. This pull, in units of the readout's, is cross-validated on the training clips.
+_RESTING_PULL = 3.0
+
+
+class Shares(NamedTuple):
+    """How much each term counts in the log density."""
+
+    striking: float
+    meaning: float
+    change: float
+    pull_x: float
+    pull_y: float
+    resting: float  # idle gaze, as a multiple of the rest
+
+
+class Blend(OnCells):
+    """Its `bottom_up` map is proportional to the chance that a person looks at each cell."""
+
+    def look(self, sight: Sight) -> Percept:
+        seen = sight.earlier
+        if seen.features[CONTRAST].max() < _FLAT:
+            return Percept({BOTTOM_UP: np.zeros_like(seen.features[CONTRAST])})
+        return blended(seen, _fitted()[sight.time is not None], sight.settings.center_bias)
+
+
+def blended(seen: Percept, fitted: Shares, center_bias: float) -> Percept:
+    """The readout counts alone where there is no network, or it sees nothing that it knows."""
+    logits, moving = seen.features[STRIKING], MOTION in seen.maps
+    shares = Shares(1, 0, 0, *center_pull(), resting=moving)
+    if MEANING in seen.features and (trusted := trust(seen.features[MEANING])):
+        shares = Shares(*(a + trusted * (b - a) for a, b in zip(shares, fitted, strict=True)))
+        logits = shares.striking * logits + shares.meaning * seen.features[MEANING]
+        if moving:
+            logits += shares.change * (seen.maps[MOTION] + seen.maps[FLICKER])
+    pull = center_bias * shares.pull_x, center_bias * shares.pull_y
+    logits = logits + log_center_bias(logits.shape, *pull)
+    density = np.exp(logits - logits.max())
+    if not (moving and center_bias):
+        return Percept({BOTTOM_UP: density})
+    resting = np.sqrt(density) * _resting_bell(density.shape)
+    resting *= center_bias * shares.resting * density.sum() / resting.sum()
+    density += resting
+    peak = density.max()
+    return Percept({BOTTOM_UP: density / peak}, resting=resting / peak)
+
+
+@cache
+def _resting_bell(shape: tuple[int, ...]) -> np.ndarray:
+    return np.exp(_RESTING_PULL * log_center_bias(shape, *center_pull()))
+
+
+@cache
+def _fitted() -> tuple[Shares, Shares]:
+    """For pictures, and for video."""
+    fitted = json.loads(BLEND.read_bytes())
+    return Shares(**fitted["pictures"]), Shares(**fitted["video"])
