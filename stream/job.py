@@ -2,17 +2,31 @@
 
 import contextlib
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from foveate import loop, sources
 from foveate.loop import Sink, Summary
-from foveate.outputs import PICTURE, Role, check_format, check_output, open_output
+from foveate.outputs import (
+    PICTURE,
+    Replacement,
+    Role,
+    check_format,
+    check_outputs,
+    is_numbered,
+    numbered,
+    open_output,
+)
+from foveate.outputs.paths import identity
+from foveate.sources.names import local_path
+from foveate.threads import DEPTH
 
 if TYPE_CHECKING:
     from foveate.models.attention import Attention
+    from foveate.models.frame import Frame
+    from foveate.models.result import Result
     from foveate.sources.source import Source
 
 
@@ -29,7 +43,6 @@ class Job:
 
     @property
     def outputs(self) -> dict[Role, str]:
-        # The data comes last, since it alone empties its file as soon as it is opened.
         paths: dict[Role, str | None] = {
             "output": self.output,
             "maps": self.maps,
@@ -46,42 +59,57 @@ class Job:
 
     def check(self) -> None:
         """Refuse outputs that could not be written, or that would destroy something."""
-        taken: set[Path] = set()
+        files: list[str | Path] = []
+        folder = local_path(self.source)
+        frames = identity(folder) if folder and folder.is_dir() else None
         for role, path in self.outputs.items():
             check_format(role, path)
-            if path == "-":
-                continue
-            check_output(path, self.force, self.inputs)
             place = Path(path).resolve()
-            if place in taken:
-                raise ValueError(f"{path} is named for two outputs: give each its own file")
-            in_source = place.parent == Path(self.source).expanduser().resolve()
+            in_source = frames and identity(place.parent) == frames
             if in_source and place.suffix.lower() in (*PICTURE, ".mcap"):
                 raise ValueError(
                     f"cannot write {path} among the input's frames: use another folder"
                 )
-            taken.add(place)
+            files.append(path)
+            if is_numbered(path):
+                files += ({0: Path(numbered.name(path, 0))} | numbered.existing(path)).values()
+        check_outputs(files, self.force, self.inputs)
 
-    def open_outputs(self, source: Source) -> list[Sink]:
-        sinks = []
-        with contextlib.ExitStack() as on_failure:
-            for role, path in self.outputs.items():
-                sink = open_output(
-                    role, path, source, layout=self.layout, force=self.force, inputs=self.inputs
-                )
-                sinks.append(on_failure.enter_context(contextlib.closing(sink)))
-            on_failure.pop_all()
-        return sinks
+    @contextlib.contextmanager
+    def writing(self, source: Source) -> Iterator[list[Sink]]:
+        """The sinks, to be closed within the block. Older files go only if it ends well."""
+        with Replacement() as replacement:
+            sinks = [
+                open_output(role, path, source, replacement, layout=self.layout)
+                for role, path in self.outputs.items()
+            ]
+            yield [*sinks, _Trial(replacement)]
+
+
+class _Trial:
+    """A run that fails as it starts leaves nothing behind to block the corrected command."""
+
+    def __init__(self, replacement: Replacement) -> None:
+        self._replacement, self._count = replacement, 0
+        replacement.worth_keeping = False
+
+    def write(self, frame: Frame, result: Result) -> None:
+        self._count += 1
+        # An encoder's thread tells of the first frame's error this many frames later.
+        self._replacement.worth_keeping = self._count > DEPTH
+
+    def close(self) -> None:
+        """It holds nothing."""
 
 
 def run_job(
     job: Job, *, stop: threading.Event | None = None, extra_sinks: Iterable[Sink] = ()
 ) -> Summary:
-    """No output is touched until the options are accepted and the source is open."""
+    """No output is touched until the first frame has been analyzed."""
     job.check()
     attention = make_attention(job.attention_options)
-    with sources.open(job.source, **job.source_options) as source:
-        return loop.run(source, attention, [*job.open_outputs(source), *extra_sinks], stop=stop)
+    with sources.open(job.source, **job.source_options) as source, job.writing(source) as sinks:
+        return loop.run(source, attention, [*sinks, *extra_sinks], stop=stop)
 
 
 def make_attention(options: dict[str, Any]) -> Attention:

@@ -8,6 +8,7 @@ import numpy as np
 
 from foveate.kernels.subspace.autocorrelation import lags
 from foveate.kernels.subspace.karhunen_loeve import Basis
+from foveate.models.files import write_whole
 
 VERSION = 1
 MAX_LAG, MAX_WINDOW = 12, 64  # past these, a frame takes far too long
@@ -19,7 +20,7 @@ _MAX_BYTES = 2**20  # every axis of the longest lag takes 400 kB
 def write(path: Path, basis: Basis, lag: int, window: int) -> None:
     body = _HEADER.pack(_SIGNATURE, VERSION, lag, window, len(basis.axes))
     body += np.vstack([basis.mean.T, basis.axes]).astype("<f4").tobytes()
-    path.write_bytes(body + _checksum(body))
+    write_whole(path, body + _checksum(body))
 
 
 def read(path: Path) -> tuple[Basis, int, int]:

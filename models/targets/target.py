@@ -11,6 +11,7 @@ import numpy as np
 
 from foveate.kernels.pixels.colors import features, table_colors
 from foveate.models.catalog import MODELS, PALETTES
+from foveate.models.files import write_whole
 from foveate.models.runtime import WEIGHTS
 from foveate.models.targets.face import FACE, Face
 from foveate.models.targets.file import LARGEST, unpack
@@ -65,7 +66,7 @@ class Target:
 
     def save(self, path: str | os.PathLike) -> None:
         """Write the target as one ONNX file."""
-        Path(path).expanduser().write_bytes(self._data)
+        write_whole(path, self._data)
 
     def to_bytes(self) -> bytes:
         return self._data

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from foveate.batch.receipts import receipt_path
 from foveate.outputs import VIDEO
-from foveate.sources import pictures
 from foveate.sources.bag import is_bag
+from foveate.sources.names import PICTURE_SUFFIXES
 
 log = logging.getLogger("foveate")
 
-SUFFIXES = pictures.SUFFIXES | {
+SUFFIXES = PICTURE_SUFFIXES | {
     *VIDEO,
     *(".264", ".265", ".3g2", ".3gp", ".asf", ".avi", ".dav", ".divx", ".dv", ".f4v", ".flv"),
     *(".h264", ".h265", ".hevc", ".ivf", ".m2t", ".m2ts", ".m2v", ".m4v", ".mjpeg", ".mjpg"),

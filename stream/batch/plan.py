@@ -15,8 +15,9 @@ from foveate.batch.receipts import FOLDER, fingerprint
 from foveate.batch.task import Task
 from foveate.job import Job
 from foveate.outputs import VIDEO
-from foveate.sources import pictures
+from foveate.outputs.paths import identity
 from foveate.sources.bag import is_bag
+from foveate.sources.names import PICTURE_SUFFIXES
 from foveate.span import Span
 
 
@@ -41,20 +42,20 @@ def plan(words: Sequence[str], folder: str, settings: Settings) -> Iterator[list
     inputs = find(words, out)
     options = _with_paths(settings.attention_options)
     mark = fingerprint({**options, **settings.source_options, "layout": settings.layout})
-    places = {source.resolve() for source in inputs.values() if source.exists()}
+    places = {identity(source) for source in inputs.values()} - {None}
     with _workspace(out) as running:
         tasks = []
         for number, (name, source) in enumerate(inputs.items()):
             job = _job(source, out / name, settings, options)
             outputs = (Path(path) for path in job.outputs.values())
-            clashes = tuple(path for path in outputs if path.resolve() in places)
+            clashes = tuple(path for path in outputs if identity(path) in places)
             tasks.append(Task(str(name), job, mark, running.parent / str(number), running, clashes))
         yield tasks
 
 
 def _job(source: Path, stem: Path, settings: Settings, options: dict[str, Any]) -> Job:
     """Outputs keep the input's whole name, so that those of a.mp4 and a.mkv differ."""
-    still = source.suffix.lower() in pictures.SUFFIXES
+    still = source.suffix.lower() in PICTURE_SUFFIXES
 
     def drawn(role: str, extension: str | None) -> str | None:
         if still and f".{extension}" in VIDEO:

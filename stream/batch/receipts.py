@@ -7,6 +7,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from foveate.models.files import write_whole
+
 FOLDER = ".foveate"
 VERSION = 1
 
@@ -57,9 +59,7 @@ class Receipt(NamedTuple):
     def save(self, output: Path) -> None:
         path = receipt_path(output)
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(".new")
-        draft.write_text(json.dumps({"version": VERSION, **self._asdict()}))
-        draft.replace(path)
+        write_whole(path, json.dumps({"version": VERSION, **self._asdict()}).encode())
 
 
 def receipt_path(output: Path) -> Path:

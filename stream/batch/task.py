@@ -17,7 +17,8 @@ from typing import Literal, NamedTuple
 from foveate.batch.receipts import Receipt, Stamp
 from foveate.job import Job, make_attention, run_job
 from foveate.loop import Summary
-from foveate.outputs import check_output
+from foveate.models.files import writing
+from foveate.outputs import Replacement, check_output
 from foveate.threads import POLL
 
 Status = Literal["done", "skipped", "ended early", "failed"]
@@ -88,13 +89,15 @@ def _process(task: Task) -> Outcome:
     drafts = {role: task.drafts / path.name for role, path in outputs.items()}
     summary = _run(task, {role: str(draft) for role, draft in drafts.items()})
 
+    counts = summary.frames, summary.damaged, summary.ended_early
     for role, path in outputs.items():
         _check(task, path, _vouched(path), content)  # a long run gives people time to save files
         # In this order, a kill leaves no output that lacks its receipt.
-        path.unlink(missing_ok=True)
-        counts = summary.frames, summary.damaged, summary.ended_early
-        Receipt(str(source), content, task.settings, Stamp.of(drafts[role]), *counts).save(path)
-        shutil.move(drafts[role], path)
+        with Replacement() as replacement, writing(path):
+            replacement.worth_keeping = False
+            replacement.begin(path)
+            Receipt(str(source), content, task.settings, Stamp.of(drafts[role]), *counts).save(path)
+            shutil.move(drafts[role], path.resolve())
     return Outcome(task.name, "ended early" if summary.ended_early else "done", *counts)
 
 

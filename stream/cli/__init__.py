@@ -60,9 +60,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def describe(error: Exception) -> str:
     """An error as one line, without the number that the system puts in front."""
+    text = str(error)
     if isinstance(error, OSError) and error.strerror and error.filename:
-        return f"{error.filename}: {error.strerror}"
-    return " ".join(str(error).splitlines())
+        text = f"{error.filename}: {error.strerror}"
+    return " ".join(". ".join([text, *getattr(error, "__notes__", ())]).splitlines())
 
 
 def _parser(words: list[str]) -> argparse.ArgumentParser:

@@ -14,7 +14,6 @@ import foveate
 from foveate.cli import options
 from foveate.cli.progress import stop_on_signals
 from foveate.outputs import check_output
-from foveate.outputs.paths import writing
 from foveate.threads import ahead
 
 if TYPE_CHECKING:
@@ -65,8 +64,7 @@ def main(args: argparse.Namespace) -> int:
 
     with tqdm(pictures(), unit=" pictures", leave=False, disable=None) as counted:
         memory = foveate.Memory.learn(counted, **options.given(args, "lag", "window"))
-    with writing(output):
-        memory.save(output)
+    memory.save(output)
     log.info(
         "Pictures seen: %d. Features kept: %d. Wrote %s", count, len(memory.basis.axes), output
     )

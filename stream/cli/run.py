@@ -102,7 +102,8 @@ def watch(args: argparse.Namespace, name: str, open_source: Callable[[], Source]
         ):
             extras.append(Progress(source.length))
         signals = stack.enter_context(stop_on_signals(stop))
-        summary = loop.run(source, attention, [*job.open_outputs(source), *extras], stop=stop)
+        with job.writing(source) as sinks:
+            summary = loop.run(source, attention, [*sinks, *extras], stop=stop)
     written = [path for path in job.outputs.values() if path != "-" and summary.frames]
     log.info("%s: %s.%s", source.name, summary, f" Wrote {', '.join(written)}" if written else "")
     has_an_end = source.length is not None or not (source.live or wants_view(args))

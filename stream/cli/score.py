@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import foveate
 from foveate.cli import options
-from foveate.outputs import check_output
+from foveate.outputs import Replacement, check_output, check_outputs
 
 if TYPE_CHECKING:
     from foveate.scoring import Report
@@ -114,16 +114,21 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _write(report: Report, folder: Path, args: argparse.Namespace) -> None:
-    from foveate.outputs.paths import writing
+    from foveate.models.files import writing
     from foveate.scoring.plots import figures
+    from foveate.scoring.report import TABLES
 
-    with writing(folder):
-        report.save(folder)
     drawers = figures(report, args.plot)
     stimuli = [part.stimulus.path for part in report.conditions]
-    for name, draw in drawers.items():
-        check_output(folder / name, args.force, stimuli)
-        with writing(folder / name):
+    files = [folder / name for name in (*TABLES, *drawers)]
+    with writing(folder), Replacement() as replacement:
+        replacement.worth_keeping = False
+        folder.mkdir(exist_ok=True)
+        check_outputs(files, args.force, stimuli)
+        for file in files:
+            replacement.begin(file)
+        report.save(folder)
+        for name, draw in drawers.items():
             draw().savefig(folder / name)
     log.info("Wrote the tables and %d figures to %s", len(drawers), folder)
 

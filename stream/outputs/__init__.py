@@ -1,17 +1,21 @@
 """Files that a run writes. The extension picks the format, and loads only what that needs."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from foveate.outputs.paths import check_output
+from foveate.outputs import numbered
+from foveate.outputs.paths import check_output, check_outputs
+from foveate.outputs.replacement import Replacement
 
 if TYPE_CHECKING:
     from foveate.loop import Sink
+    from foveate.models.frame import Frame
+    from foveate.models.result import Result
     from foveate.sources.source import Source
 
-__all__ = ["check_format", "check_output", "open_output"]
+__all__ = ["Replacement", "check_format", "check_output", "check_outputs", "open_output"]
 
 Role = Literal["output", "data", "maps"]  # the overlay, the foci, the saliency maps
 
@@ -22,7 +26,6 @@ SUFFIXES: dict[Role, tuple[str, ...]] = {
     "data": (".jsonl", ".ndjson", ".csv"),
     "maps": (*VIDEO, *PICTURE, ".npy"),
 }
-_NUMBER = re.compile(r"%(0\d)?d(?=[^/\\]*$)")  # in the file's name, as in frame-%05d.png
 
 
 def check_format(role: Role, path: str) -> None:
@@ -34,16 +37,52 @@ def check_format(role: Role, path: str) -> None:
         )
 
 
+def is_numbered(path: str) -> bool:
+    return Path(path).suffix.lower() in PICTURE and numbered.is_pattern(path)
+
+
 def open_output(
-    role: Role,
-    path: str,
-    source: Source,
-    *,
-    layout: str = "overlay",
-    force: bool = False,
-    inputs: Iterable[object] = (),
+    role: Role, path: str, source: Source, replacement: Replacement, *, layout: str = "overlay"
 ) -> Sink:
-    """A sink for a path that has been checked. Numbered pictures are checked as they come."""
+    """A sink for a path that has been checked. No file is touched before the first result."""
+    if is_numbered(path) and not source.still:
+
+        def retire_all() -> None:
+            for frame in numbered.earlier_run(path):
+                replacement.retire(frame)
+
+        def name(index: int) -> str:
+            replacement.begin(file := numbered.name(path, index))
+            return file
+
+        return _Prepared(_sink(role, path, source, layout, name), retire_all)
+    if Path(path).suffix.lower() in PICTURE and not source.still:
+        raise ValueError(
+            f"{path} can hold only one picture: write a video, such as out.mp4, "
+            f"or numbered pictures, such as out-%05d{Path(path).suffix.lower()}"
+        )
+    sink = _sink(role, path, source, layout, lambda index: path)
+    return sink if path == "-" else _Prepared(sink, partial(replacement.begin, path))
+
+
+class _Prepared:
+    """A sink that makes a call before its first result."""
+
+    def __init__(self, sink: Sink, prepare: Callable[[], None]) -> None:
+        self._sink = sink
+        self._prepare: Callable[[], None] | None = prepare
+
+    def write(self, frame: Frame, result: Result) -> None:
+        if self._prepare:
+            self._prepare()
+            self._prepare = None
+        self._sink.write(frame, result)
+
+    def close(self) -> None:
+        self._sink.close()
+
+
+def _sink(role: Role, path: str, source: Source, layout: str, name: Callable[[int], str]) -> Sink:
     suffix = Path(path).suffix.lower()
     if role == "data":
         from foveate.outputs.data import CsvOutput, JsonLinesOutput
@@ -65,17 +104,4 @@ def open_output(
         from foveate.outputs.video import VideoOutput
 
         return VideoOutput(path, source, render, sound=role == "output")
-    if source.still:
-        return pictures.PictureOutput(lambda index: path, render)
-    if not _NUMBER.search(path):
-        raise ValueError(
-            f"{path} can hold only one picture: write a video, such as out.mp4, "
-            f"or numbered pictures, such as out-%05d{suffix}"
-        )
-
-    def numbered(index: int) -> str:
-        name = _NUMBER.sub(lambda number: number[0] % index, path)
-        check_output(name, force, inputs)
-        return name
-
-    return pictures.PictureOutput(numbered, render)
+    return pictures.PictureOutput(name, render)

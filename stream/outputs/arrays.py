@@ -7,30 +7,26 @@ import numpy as np
 
 from foveate.models.frame import Frame
 from foveate.models.result import Result
-from foveate.outputs.paths import WholeWrites, writing
+from foveate.outputs.growing import GrowingFile
 
 
 class ArrayOutput:
     """A `.npy` file that is valid after every frame. Its maps all take the first one's size."""
 
     def __init__(self, path: str) -> None:
-        self._path = path
-        self._out = WholeWrites(path)
+        self._out = GrowingFile(path)
         self._shape = (0, 0, 0)
-        self._out.append(self._header())
 
     def write(self, frame: Frame, result: Result) -> None:
         count = self._shape[0]
         height, width = self._shape[1:] if count else result.saliency.shape
-        self._out.append(cv2.resize(result.saliency, (width, height)).astype("<f4").tobytes())
+        data = cv2.resize(result.saliency, (width, height)).astype("<f4").tobytes()
+        self._out.append(data if count else self._header() + data)
         self._shape = (count + 1, height, width)
-        with writing(self._path):
-            self._out.file.seek(0)
-            self._out.file.write(self._header())
-            self._out.file.seek(0, io.SEEK_END)
+        self._out.rewrite_head(self._header())
 
     def close(self) -> None:
-        self._out.file.close()
+        self._out.close()
 
     def _header(self) -> bytes:
         """NumPy pads it to 128 bytes for any shape of ours, so it can be rewritten in place."""

@@ -8,7 +8,8 @@ import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from foveate.outputs.paths import WholeWrites, writing
+from foveate.models.files import writing
+from foveate.outputs.growing import GrowingFile
 from foveate.outputs.records import record
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ class _TextOutput:
     """Nothing is held back, so a reader sees each line at once and a kill loses none."""
 
     def __init__(self, path: str) -> None:
-        self._file = None if path == "-" else WholeWrites(path)
+        self._file = None if path == "-" else GrowingFile(path)
 
     def _put(self, text: str) -> None:
         if self._file:
@@ -43,7 +44,7 @@ class _TextOutput:
 
     def close(self) -> None:
         if self._file:
-            self._file.file.close()
+            self._file.close()
 
 
 class JsonLinesOutput(_TextOutput):
@@ -54,9 +55,12 @@ class JsonLinesOutput(_TextOutput):
 class CsvOutput(_TextOutput):
     def __init__(self, path: str) -> None:
         super().__init__(path)
-        self._put_rows([COLUMNS])
+        self._headed = False
 
     def write(self, frame: Frame, result: Result) -> None:
+        if not self._headed:
+            self._put_rows([COLUMNS])
+            self._headed = True
         line = record(frame, result)
         self._put_rows(
             (

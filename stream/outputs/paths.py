@@ -1,71 +1,79 @@
-"""Where outputs may be written, and how a failed write is told."""
+"""What may be written. Files are told apart by their identity, and never by their names."""
 
-import contextlib
-import errno
 import os
-from collections.abc import Iterable, Iterator
+import stat
+import sys
+from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
 
-StrPath = str | os.PathLike[str]
+from foveate.models.files import StrPath, is_special
+from foveate.sources.names import STANDARD, files_read
 
 
 def check_output(path: StrPath, force: bool = False, inputs: Iterable[object] = ()) -> None:
-    """Refuse a path that cannot be written, that is an input, or that exists, unless forced.
+    """`check_outputs`, for one."""
+    check_outputs([path], force, inputs)
 
-    Inputs that are not files, such as a camera's index or a color's name, are passed over.
+
+def check_outputs(
+    paths: Sequence[StrPath], force: bool = False, inputs: Iterable[object] = ()
+) -> None:
+    """Refuse a path that cannot be written, is an input or another output, or exists, unforced.
+
+    An input is named as for `foveate.open`, and a folder stands for its frames. Those that are
+    not files, such as a camera's index or a color's name, are passed over. "-" is standard output.
     """
-    path = Path(path)
+    files = [file for name in inputs for file in files_read(name)]
+    read = {identity(file) for file in files} - {None}
+    taken = set()
+    for name in paths:
+        if name == STANDARD:
+            which, name = _standard_output(), "standard output"
+        else:
+            _check_place(Path(name))
+            which = identity(Path(name)) or _future_identity(Path(name))
+        if which in read:
+            raise ValueError(f"cannot write {name}: it is an input, so choose another name")
+        if which in taken:
+            raise ValueError(f"{name} is named for two outputs: give each its own file")
+        taken.add(which or object())
+    for name in paths:
+        if name != STANDARD and Path(name).is_file() and not force:
+            raise FileExistsError(f"{name} exists: choose another name, or add --force")
+
+
+def identity(file: Path | int) -> Hashable | None:
+    """The same for every name and descriptor of a file or folder. None for anything else."""
+    try:
+        found = os.stat(file)  # noqa: PTH116 (it may be a descriptor)
+    except OSError, ValueError:
+        return None
+    if not (stat.S_ISREG(found.st_mode) or stat.S_ISDIR(found.st_mode)):
+        return None
+    return found.st_dev, found.st_ino
+
+
+def _future_identity(path: Path) -> Hashable | None:
+    """Case is left out of it, since macOS and Windows would make one file of a.mp4 and A.mp4."""
+    if is_special(path):
+        return None
+    place = path.resolve()
+    return identity(place.parent), place.name if sys.platform == "linux" else place.name.casefold()
+
+
+def _standard_output() -> Hashable | None:
+    try:
+        return identity(sys.stdout.fileno())
+    except OSError, ValueError:  # a host has put an object of its own there
+        return None
+
+
+def _check_place(path: Path) -> None:
     if path.is_dir():
         raise IsADirectoryError(f"cannot write {path}: it is a folder, so add a file name")
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"cannot write {path}: make the folder {path.parent} first")
-    if path.is_file():  # a pipe or a device has nothing to lose
-        if any(_same_file(path, other) for other in inputs):
-            raise ValueError(f"cannot write {path}: it is an input, so choose another name")
-        if not force:
-            raise FileExistsError(f"{path} exists: choose another name, or add --force")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
+    folder = path.resolve().parent if path.is_symlink() else path.parent
+    needed = [path] if is_special(path) else [folder, path] if path.exists() else [folder]
+    if folder in needed and not folder.is_dir():
+        raise FileNotFoundError(f"cannot write {path}: make the folder {folder} first")
+    if not all(os.access(place, os.W_OK) for place in needed):
         raise PermissionError(f"cannot write {path}: permission denied, so choose another place")
-
-
-def _same_file(path: Path, other: object) -> bool:
-    try:
-        return isinstance(other, str | os.PathLike) and path.samefile(Path(other).expanduser())
-    except OSError, ValueError:
-        return False
-
-
-@contextlib.contextmanager
-def writing(path: StrPath) -> Iterator[None]:
-    """Name the file and the fix in the error of a write. A closed pipe passes as it is."""
-    try:
-        yield
-    except OSError as error:
-        if error.errno in (None, errno.EPIPE):
-            raise
-        cause, fix = os.strerror(error.errno or 0).lower(), "choose another place"
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            cause, fix = "the disk is full", "free some space or choose another place"
-        raise OSError(f"cannot write {path}: {cause}, so {fix}") from error
-
-
-class WholeWrites:
-    """A file that only ever grows by whole pieces, each handed to the system at once."""
-
-    def __init__(self, path: StrPath) -> None:
-        self._path = path
-        with writing(path):
-            self.file = Path(path).open("wb", buffering=0)  # noqa: SIM115 (its owner closes it)
-        self._size = 0
-
-    def append(self, piece: bytes) -> None:
-        with writing(self._path):
-            try:
-                rest = memoryview(piece)
-                while rest:
-                    rest = rest[self.file.write(rest) :]
-            except OSError:
-                with contextlib.suppress(OSError):  # a pipe cannot take anything back
-                    self.file.truncate(self._size)
-                raise
-        self._size += len(piece)

@@ -6,9 +6,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from foveate.models.files import write_whole
 from foveate.models.frame import Frame
 from foveate.models.result import Result
-from foveate.outputs.paths import writing
 from foveate.overlay import draw
 from foveate.threads import Behind
 
@@ -41,5 +41,4 @@ class PictureOutput:
         encoded, data = cv2.imencode(path.suffix, self._render(frame, result))
         if not encoded:
             raise ValueError(f"cannot write {path}: the picture is too large for it, so use .png")
-        with writing(path):
-            path.write_bytes(data.tobytes())
+        write_whole(path, data.tobytes())

@@ -13,10 +13,10 @@ from av.filter import Graph
 
 from foveate.kernels.pixels.pictures import as_bgr, resize
 from foveate.kernels.pixels.yuv import to_i420
+from foveate.models.files import writing
 from foveate.models.frame import Frame
 from foveate.models.result import Result
 from foveate.outputs.formats import FORMATS
-from foveate.outputs.paths import writing
 from foveate.outputs.pictures import Render
 from foveate.outputs.sound import Sound
 from foveate.sources.source import Source

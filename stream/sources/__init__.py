@@ -6,6 +6,8 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from foveate.sources.names import PICTURE_SUFFIXES
+
 if TYPE_CHECKING:
     from foveate.sources.source import Source
 
@@ -67,7 +69,7 @@ def open(
     if path.is_dir():
         only("a folder of frames", "start", "end", "fps")
         return pictures.PictureFolder(path, fps=fps, span=Span(start, end))
-    if path.suffix.lower() in pictures.SUFFIXES:
+    if path.suffix.lower() in PICTURE_SUFFIXES:
         only("a picture")
         return pictures.PictureFile(path)
 

@@ -13,15 +13,12 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from foveate.models.frame import Frame
 from foveate.sources.limits import LIMIT, check_size
+from foveate.sources.names import PICTURE_SUFFIXES
 from foveate.sources.source import Source
 from foveate.span import Span
 
 log = logging.getLogger("foveate")
 
-SUFFIXES = frozenset(
-    {".avif", ".bmp", ".jfif", ".jp2", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".pnm", ".ppm"}
-    | {".tga", ".tif", ".tiff", ".webp"}
-)
 DEFAULT_FPS = 30.0
 
 
@@ -76,7 +73,7 @@ def list_pictures(folder: Path) -> list[Path]:
         return [int(part) if i % 2 else part for i, part in enumerate(parts)], path.name
 
     shown = (path for path in folder.iterdir() if not path.name.startswith("."))
-    return sorted((path for path in shown if path.suffix.lower() in SUFFIXES), key=natural)
+    return sorted((path for path in shown if path.suffix.lower() in PICTURE_SUFFIXES), key=natural)
 
 
 class PictureFile(Source):

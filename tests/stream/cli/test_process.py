@@ -18,6 +18,7 @@ import pytest
 from support import program, videos
 from support.videos import H264, make
 
+import foveate
 from foveate.cli import COMMANDS
 
 FOVEATE = [sys.executable, "-m", "foveate"]
@@ -88,6 +89,17 @@ def test_a_hard_kill_loses_only_the_last_seconds(hour, name):
         wait_for_lines(child, 240)
     assert len(videos.stamps(name)) >= whole_lines() - 3 * 30
     assert len(np.load("maps.npy")) == pytest.approx(whole_lines(), abs=1)
+
+
+def test_a_hard_kill_leaves_a_bag_that_opens_and_the_older_files(hour):
+    for name in ("out.mcap", "foci.jsonl"):
+        Path(name).write_text("older")
+    with started("run", hour, "-o", "out.mcap", "--data", "foci.jsonl", "--force") as child:
+        wait_for_lines(child, 100)
+    with foveate.open("out.mcap") as maps:
+        assert len(list(maps)) >= whole_lines() - 30
+    assert not maps.ended_early
+    assert [path.read_text() for path in Path().glob(".*.replaced")] == ["older"] * 2
 
 
 @posix
