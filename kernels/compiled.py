@@ -8,6 +8,10 @@ from typing import Any, cast
 import numba
 from numba.core import event
 
+from foveate.kernels import caches
+
+_LOCATOR = f"{caches.__name__}.{caches.Locator.__name__}"
+
 # Reordered sums and fused multiplies let loops vectorize; NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
@@ -18,10 +22,28 @@ _OPTIONS: dict[str, Any] = {
 
 def compiled[Function: Callable](function: Function) -> Function:
     """Compile on first call, without the GIL, and keep the machine code for later runs."""
+    usual, numba.config.CACHE_LOCATOR_CLASSES = numba.config.CACHE_LOCATOR_CLASSES, _LOCATOR
     try:
-        return cast(Function, numba.njit(function, cache=True, **_OPTIONS))
-    except RuntimeError:  # neither the package nor the user's cache is writable
+        dispatcher = numba.njit(function, cache=True, **_OPTIONS)
+    except RuntimeError:  # there is no cache, and no place for one
         return cast(Function, numba.njit(function, **_OPTIONS))
+    finally:
+        numba.config.CACHE_LOCATOR_CLASSES = usual  # the host's own functions keep their place
+    if not numba.config.DISABLE_JIT:
+        dispatcher.compile = _forgiving(dispatcher.compile, function)
+    return cast(Function, dispatcher)
+
+
+def _forgiving(compile_: Callable, function: Callable) -> Callable:
+    def compile_and_keep(signature: object) -> object:
+        try:
+            return compile_(signature)
+        except OSError:  # a full or read-only disk: the code is ready, though it was not saved
+            return compile_(signature)
+        finally:
+            caches.seal(function)
+
+    return compile_and_keep
 
 
 @cache

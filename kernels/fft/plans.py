@@ -6,13 +6,13 @@ import threading
 from functools import cache, partial
 
 import numpy as np
-import platformdirs
 import pyfftw
 
+from foveate.kernels.caches import folder_for
 from foveate.kernels.compiled import announce_first_run
 
 _lock = threading.Lock()  # FFTW's wisdom is one unguarded global
-_wisdom_file = platformdirs.user_cache_path("foveate") / f"fftw-{pyfftw.__version__}.wisdom"
+_WISDOM = f"fftw-{pyfftw.__version__}.wisdom"
 
 
 def plan(shape: tuple[int, ...], *, inverse: bool, measure: bool) -> pyfftw.FFTW:
@@ -39,13 +39,17 @@ def plan(shape: tuple[int, ...], *, inverse: bool, measure: bool) -> pyfftw.FFTW
 
 @cache
 def _load_wisdom() -> None:
-    with contextlib.suppress(OSError):  # FFTW itself ignores wisdom that is damaged or foreign
-        pyfftw.import_wisdom((b"", _wisdom_file.read_bytes(), b""))
+    if folder := folder_for(plan):
+        with contextlib.suppress(OSError):  # FFTW itself ignores wisdom that is damaged or foreign
+            pyfftw.import_wisdom((b"", (folder / _WISDOM).read_bytes(), b""))
 
 
 def _save_wisdom() -> None:
-    draft = _wisdom_file.with_suffix(f".{os.getpid()}")
-    with contextlib.suppress(OSError):  # a read-only home only costs the next run some planning
-        _wisdom_file.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(pyfftw.export_wisdom()[1])
-        draft.replace(_wisdom_file)  # whole or not at all, when two runs save at once
+    if folder := folder_for(plan):
+        draft = folder / f"{_WISDOM}.{os.getpid()}"
+        with contextlib.suppress(OSError):  # a full disk only costs the next run some planning
+            try:
+                draft.write_bytes(pyfftw.export_wisdom()[1])
+                draft.replace(folder / _WISDOM)  # whole or not at all, when two runs save at once
+            finally:
+                draft.unlink(missing_ok=True)
