@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,6 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 _LARGEST_FILE = 1 << 20  # a calibration is under a kilobyte
+_USUAL_COEFFICIENTS = 5
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+_LIST = re.compile(r"\[([^][]*)]|^\s*-\s(.*)", re.MULTILINE)  # in brackets, or one item a line
+_COMMA_NUMBER = re.compile(r"[-+]?\d+,\d+(?:e[-+]?\d+)?", re.IGNORECASE)
+_BROKEN_NUMBER = re.compile(r"(?<![\d.])(?:-0,\d+|-?\d+,0\d+)(?![\d.])")  # as -0,2 or 0,05
 
 
 class Intrinsics(NamedTuple):
@@ -37,11 +43,23 @@ def from_file(path: str | os.PathLike[str], rectified: bool) -> Intrinsics:
     with Path(path).expanduser().open("rb") as file:
         # OpenCV's first line is not YAML. BaseLoader passes over its tags, and builds nothing.
         text = file.read(_LARGEST_FILE).replace(b"%YAML:", b"#")
+    _refuse_decimal_commas(text.decode(errors="replace"))
     try:
         fields: Any = next(filter(None, yaml.load_all(text, yaml.BaseLoader)), {})
     except yaml.YAMLError as error:
         raise ValueError(str(error)) from None
     return _from_fields({name.lower(): value for name, value in fields.items()}, rectified)
+
+
+def _refuse_decimal_commas(text: str) -> None:
+    """YAML would take each for two numbers. Rows written as 500,0,320, 0,500,240 are in order."""
+    for match in _LIST.finditer(_COMMENT.sub("", text)):
+        items = [item.strip("'\",") for item in re.split(r"[;\s]+", match[1] or match[2] or "")]
+        suspects = list(filter(_COMMA_NUMBER.fullmatch, items))
+        grouped = any("," in item and item not in suspects for item in items)
+        found = _BROKEN_NUMBER.findall(match[0]) if grouped else suspects
+        if found:
+            raise ValueError(f"{found[0]} has a decimal comma: write {found[0].replace(',', '.')}")
 
 
 @contextlib.contextmanager
@@ -73,6 +91,15 @@ def _from_fields(fields: Mapping[str, Any], rectified: bool) -> Intrinsics:
     else:
         fx, skew, cx, _, fy, cy, *_ = numbers("camera_matrix", "k", 9)
         distortion = numbers("distortion_coefficients", "d")
+        if (
+            len(distortion) > _USUAL_COEFFICIENTS
+            and any(distortion)
+            and all(map(float.is_integer, distortion))
+        ):
+            raise ValueError(
+                "its distortion coefficients are all whole numbers, as when decimal commas have "
+                "split them: write 0.2 for 0,2"
+            )
         model = fields.get("distortion_model", "")
         if not model and len(distortion) == 4 and any(distortion):
             raise ValueError(
