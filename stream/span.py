@@ -17,6 +17,10 @@ class Span:
                 "the start must be 0 or more, and the end later"
             )
 
+    @property
+    def whole(self) -> bool:
+        return self.start == 0 and self.end == math.inf
+
     def begun(self, time: float) -> bool:
         return time >= self.start - _SLACK
 

@@ -29,6 +29,9 @@ def as_bgr(image: np.ndarray) -> np.ndarray:
     image = np.ascontiguousarray(image)
     if channels == 3:
         return image
+    if channels == 4 and image[..., 3].any():  # a screen grab leaves its fourth byte at 0
+        cover = cv2.cvtColor(image, cv2.COLOR_RGBA2mRGBA)
+        return cover[..., :3] + (255 - cover[..., 3:])  # over white, as a picture file is shown
     return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR if channels == 1 else cv2.COLOR_BGRA2BGR)
 
 

@@ -17,7 +17,7 @@ from foveate.job import Job
 from foveate.outputs import VIDEO
 from foveate.outputs.paths import identity
 from foveate.sources.bag import is_bag
-from foveate.sources.names import PICTURE_SUFFIXES
+from foveate.sources.pictures import is_still
 from foveate.span import Span
 
 
@@ -55,7 +55,7 @@ def plan(words: Sequence[str], folder: str, settings: Settings) -> Iterator[list
 
 def _job(source: Path, stem: Path, settings: Settings, options: dict[str, Any]) -> Job:
     """Outputs keep the input's whole name, so that those of a.mp4 and a.mkv differ."""
-    still = source.suffix.lower() in PICTURE_SUFFIXES
+    still = is_still(source)
 
     def drawn(role: str, extension: str | None) -> str | None:
         if still and f".{extension}" in VIDEO:

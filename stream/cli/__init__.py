@@ -4,14 +4,13 @@ import argparse
 import importlib
 import logging
 import os
-import re
 import sys
 import traceback
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from foveate.sources.urls import redact
+from foveate.sources.urls import redact_word
 
 log = logging.getLogger("foveate")
 
@@ -101,19 +100,18 @@ class _Version(argparse.Action):
 
 
 class _Redacting(logging.Formatter):
-    """Hides the secrets of each URL on the command line, however a message has quoted it."""
+    """Shows only the host of each URL on the command line, however a message has quoted it."""
 
     def __init__(self, words: Sequence[str]) -> None:
         super().__init__()
         self._hidden = {}
         for word in words:
-            mistyped = re.search(r":[^\\]*@", word) and not os.path.exists(word)  # noqa: PTH110
-            if "://" in word or mistyped:
-                rest = word.split("://", 1)[-1]
-                hidden = redact(f"://{rest}").removeprefix("://")
-                if hidden != rest:
-                    for form in (rest, str(Path(rest))):
-                        self._hidden[form] = self._hidden[repr(form)[1:-1]] = hidden
+            value = word.partition("=")[2] if word.startswith("--") else word
+            if (hidden := redact_word(value)) != value:
+                # A path has its two slashes made one, so what follows them is looked for.
+                rest, hidden = value.split("://", 1)[-1], hidden.split("://", 1)[-1]
+                for form in (rest, str(Path(rest))):
+                    self._hidden[form] = self._hidden[repr(form)[1:-1]] = hidden
 
     def format(self, record: logging.LogRecord) -> str:
         text = super().format(record)

@@ -44,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--force", action="store_true", help="replace it if it exists")
     add("--seconds", type=options.seconds, metavar="TIME", help="the most to watch of each video")
     add("--topic", help="a bag's image topic, if it has several")
+    add("--trust", metavar="SHA256", help="accept the certificate with this fingerprint")
     add("--lag", type=int, metavar="N", help="the autocorrelation's reach, in pixels (default: 6)")
     add("--window", type=int, metavar="M", help="the half-width of its window (default: 12)")
 
@@ -75,7 +76,7 @@ def _watch(name: str, args: argparse.Namespace) -> Iterator[np.ndarray]:
     """A source's pictures, at the memory's working size."""
     from foveate.sources.pictures import DEFAULT_FPS, list_pictures
 
-    reading = options.given(args, "topic")
+    reading = options.given(args, "topic", "trust")
     limit = math.inf if args.seconds is None else args.seconds
     if (folder := Path(name).expanduser()).is_dir() and list_pictures(folder):
         reading, limit = {"fps": DEFAULT_FPS}, math.inf  # they have no times to tell of

@@ -47,13 +47,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "source",
         metavar="SOURCE",
         help="a video, a picture, a folder of frames, a bag, a URL, a camera's index or device, "
-        f"or `{BROWSER}` for your browser's camera",
+        f"- for standard input, or `{BROWSER}` for your browser's camera",
     )
     options.add_output_options(parser)
     add = parser.add_argument_group("source").add_argument
     add("--start", type=options.seconds, metavar="TIME", help="begin here, as 90 or 1:30")
     add("--end", type=options.seconds, metavar="TIME", help="stop before this time")
-    add("--fps", type=float, help="the rate of a folder of frames, or to ask of a camera")
+    add("--fps", type=float, help="the rate of frames that have no times, or to ask of a camera")
     add("--size", type=options.size, metavar="WxH", help="the size to ask of a camera")
     add(
         "--live",
@@ -61,13 +61,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=None,
         help="take a URL for a stream, even if it has a duration",
     )
+    add(
+        "--trust",
+        metavar="SHA256",
+        help="accept the certificate with this fingerprint, as from a camera that signs its own",
+    )
     add("--topic", help="a bag's image topic, if it has several")
     options.add_attention_options(parser)
     options.add_view_options(parser)
 
 
 def main(args: argparse.Namespace) -> int:
-    reading = options.given(args, "start", "end", "fps", "size", "live", "topic")
+    reading = options.given(args, "start", "end", "fps", "size", "live", "topic", "trust")
     if args.source != BROWSER:
         return watch(args, args.source, lambda: foveate.open(args.source, **reading))
     if reading:
@@ -118,7 +123,9 @@ def wants_view(args: argparse.Namespace) -> bool:
 
 def _free_name(source: Source) -> str:
     """A name in this folder that says where the result came from, and replaces nothing."""
-    stem = re.sub(r'[<>:"|?*%]+', "", Path(source.name).resolve().stem)[:60]
+    host = source.name.partition("://")[2]
+    stem = re.sub(r'[<>"|?*%]+', "", host or Path(source.name).resolve().stem)[:60]
+    stem = stem.replace(":", "-" if host else "")
     suffix = ".png" if source.still else ".mp4"
     names = (f"{stem}-attention{f'-{n}' if n > 1 else ''}{suffix}" for n in itertools.count(1))
     return next(name for name in names if not Path(name).exists())

@@ -23,6 +23,9 @@ from foveate.sources.source import Source
 from foveate.sources.video import VideoFile
 from foveate.threads import Behind
 
+_LONGEST_IN_MP4 = 2**31  # ticks that one frame can last
+_SLOWEST, _FASTEST = 0.001, 1000  # frames a second that an encoder may be told to expect
+
 
 class VideoOutput:
     """Draws and encodes on a thread of its own. The first frame sets the size, and time zero."""
@@ -33,6 +36,7 @@ class VideoOutput:
         wants_sound = sound and self._format.sound_encoder
         self._tracks = source.sound() if wants_sound and isinstance(source, VideoFile) else []
         self._container: av.container.OutputContainer | None = None
+        self._held: av.Packet | None = None
         self._behind = Behind()
 
     def write(self, frame: Frame, result: Result) -> None:
@@ -45,7 +49,8 @@ class VideoOutput:
             self._behind.finish()
 
     def _open(self, picture: np.ndarray, zero: float) -> av.container.OutputContainer:
-        form, rate = self._format, Fraction(self._source.rate or 30).limit_denominator(1001)
+        hint = min(max(self._source.rate or 30, _SLOWEST), _FASTEST)
+        form, rate = self._format, Fraction(hint).limit_denominator(1001)
         options = form.muxer_options
         container = av.open(f"file:{self._path}", "w", form.muxer, container_options=options)
         height, width = self._shape = picture.shape[:2]
@@ -69,11 +74,16 @@ class VideoOutput:
         picture = as_bgr(self._render(frame, result))
         if self._container is None:
             self._container = self._open(picture, frame.time)
+        self._latest = frame.time
         stamp = round((frame.time - self._zero) * self._format.ticks)
         if stamp < self._last + self._format.shortest:
             if self._format.codec == "gif":
                 return
             stamp = self._last + self._format.shortest
+        if self._format.muxer in ("mp4", "mov") and stamp - self._last >= _LONGEST_IN_MP4:
+            raise ValueError(
+                f"cannot write {self._path}: its frames cannot be hours apart, so use .mkv"
+            )
         stored = self._stored(_letterbox(picture, self._shape))
         stored.pts = self._last = stamp
         stored.time_base = self._stream.codec_context.time_base
@@ -93,7 +103,15 @@ class VideoOutput:
     def _mux(self, frame: av.VideoFrame | None) -> None:
         assert self._container
         for packet in self._stream.encode(frame):
-            packet.duration = self._step  # it counts only for the last one
+            assert packet.pts is not None
+            self._release(packet.pts)
+            self._held = packet
+
+    def _release(self, until: int) -> None:
+        """A packet waits until it is known how long its frame shows."""
+        assert self._container
+        if (packet := self._held) is not None:
+            self._held, packet.duration = None, until - (packet.pts or 0)
             self._container.mux(packet)
 
     def _finish(self) -> None:
@@ -101,7 +119,11 @@ class VideoOutput:
             return
         with self._container:
             self._mux(None)
-            end = self._zero + (self._last + self._step) / self._format.ticks
+            until = self._last + self._step
+            if (held := self._source.last_shown) and held.begins == self._latest:
+                until = max(until, round((held.ends - self._zero) * self._format.ticks))
+            self._release(until)
+            end = self._zero + until / self._format.ticks
             if isinstance(self._source, VideoFile) and self._source.finished:
                 end = self._source.span.end  # the sound may outlast the picture
             for sound in self._sounds:

@@ -54,6 +54,7 @@ class BagSource(TopicSource):
             self._opened = stack.pop_all()
 
     def __iter__(self) -> Iterator[RosFrame]:
+        self._refuse_second_pass()
         indices, any_frame = itertools.count(), False
         for received in self._read(self._pictures + self._infos):
             if received.kind == CAMERA_INFO:
@@ -63,6 +64,7 @@ class BagSource(TopicSource):
                 yield frame
             elif self._span.over(self._clock.seconds):
                 break
+        self._spent = True
         if not any_frame:
             raise self._span.missed(self.name)
 

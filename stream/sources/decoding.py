@@ -2,6 +2,7 @@
 
 import struct
 import threading
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2  # before av: the other way round, desktop OpenCV's windows hang
@@ -15,6 +16,8 @@ from av.video.reformatter import Interpolation, VideoReformatter
 from foveate.kernels.pixels import yuv
 from foveate.kernels.pixels.tonemap import tone_map
 from foveate.models.frame import Frame
+from foveate.sources import matrices
+from foveate.sources.levels import Levels, Window
 from foveate.sources.limits import check_size
 
 _PQ, _HLG = 16, 18  # transfer characteristics, as ITU-T H.273 numbers them
@@ -60,9 +63,26 @@ class Converter:
     def __init__(self, stream: av.VideoStream) -> None:
         self._codec = stream.codec_context
         self._pixel_aspect = stream.sample_aspect_ratio  # the container overrules the codec
+        crop = self._codec.coded_side_data.get("frame_cropping")  # the container's, as in `clap`
+        self._crop = struct.unpack_from("<4I", crop) if crop else None
+        self._levels = Levels()
         self._stored_wh: tuple[int, int] | None = None
         self._orientation = Orientation()
         self._scalers = threading.local()  # a scaler serves one thread, and is slow to set up
+
+    def trim(self, frame: av.VideoFrame) -> None:
+        """Apply the container's crop to the frame that was just decoded, in place."""
+        if self._crop:
+            top, bottom, left, right = self._crop
+            if top + bottom < frame.height and left + right < frame.width:
+                frame.crop_top, frame.crop_bottom, frame.crop_left, frame.crop_right = self._crop
+                frame.apply_cropping(unaligned=True)
+
+    def window(self, frame: av.VideoFrame) -> Window | None:
+        """The levels to show, where the frame that was just decoded is a sensor's counts."""
+        if not frame.format.name.startswith("gray16"):
+            return None
+        return self._levels.window(frame.to_ndarray())
 
     def size_wh(self, frame: av.VideoFrame) -> tuple[int, int]:
         """The size on screen, with square pixels, of the frame that was just decoded."""
@@ -75,22 +95,44 @@ class Converter:
         check_size("the video", width, frame.height)
         return self._orientation.turn((width, frame.height))
 
-    def convert(self, frame: av.VideoFrame, size_wh: tuple[int, int]) -> np.ndarray:
+    def convert(
+        self, frame: av.VideoFrame, size_wh: tuple[int, int], window: Window | None
+    ) -> np.ndarray:
         """Scale and convert in one step, so that a small picture never pays for a large one."""
         width, height = self._orientation.turn(size_wh)
-        if frame.color_trc in (_PQ, _HLG):
+        if window:
+            gray = window.apply(self._scale(frame, width, height, "gray16le").to_ndarray())
+            image = cv2.cvtColor(gray, cv2.COLOR_GRAY2BGR)
+        elif matrices.is_rare(frame):
+            image = self._by_rare_matrix(frame, width, height)
+        elif frame.color_trc in (_PQ, _HLG):
             # Planar, since FFmpeg 8's packed 48-bit output garbles colors at some sizes.
-            image = _tone_mapped(self._scale(frame, width, height, "gbrp12le"))
+            green, blue, red = _planes(self._scale(frame, width, height, "gbrp12le"), np.uint16)
+            image = _tone_mapped(frame, [blue, green, red], width)
         elif frame.format.has_palette or any(part.is_alpha for part in frame.format.components):
             bgra = self._scale(frame, width, height, "bgra").to_ndarray()
             image = cv2.cvtColor(bgra, cv2.COLOR_RGBA2mRGBA)[..., :3]  # over black
-        elif _shrinks_fast(frame, width, height):
+        elif not self._crop and _shrinks_fast(frame, width, height):  # it reads whole rows
             image = _small_bgr(frame, width, height)
         else:
             image = self._scale(frame, width, height, "bgr24").to_ndarray()
         if frame.interlaced_frame and 2 * height > frame.height:  # any smaller, they are blended
             image = cv2.filter2D(image, -1, _FIELD_BLEND)
         return np.ascontiguousarray(self._orientation.apply(image))
+
+    def _by_rare_matrix(self, frame: av.VideoFrame, width: int, height: int) -> np.ndarray:
+        matrix = frame.colorspace
+        frame.colorspace = _BT709  # the scaler refuses the true one, even to leave it as it is
+        try:
+            scaled = self._scale(frame, width, height, "yuv444p16le")
+        finally:
+            frame.colorspace = matrix
+        planes = np.dstack([plane[:, :width] for plane in _planes(scaled, np.uint16)])
+        full_range, hlg = _is_full_range(frame), frame.color_trc == _HLG
+        bgr = matrices.to_bgr(planes, matrix, full_range=full_range, hlg=hlg)
+        if frame.color_trc in (_PQ, _HLG):
+            return _tone_mapped(frame, cv2.split(np.rint(bgr * 4095).astype(np.uint16)), width)
+        return cv2.convertScaleAbs(bgr, alpha=255)
 
     def _scale(self, frame: av.VideoFrame, width: int, height: int, layout: str) -> av.VideoFrame:
         role = "small" if height < frame.height else "full"
@@ -112,14 +154,19 @@ def _small_bgr(frame: av.VideoFrame, width: int, height: int) -> np.ndarray:
         [plane.width for plane in frame.planes],
         (width, height),
         luma=_MATRICES[frame.colorspace],
-        full_range=frame.color_range == _FULL_RANGE or frame.format.name.startswith("yuvj"),
+        full_range=_is_full_range(frame),
     )
 
 
-def _tone_mapped(frame: av.VideoFrame) -> np.ndarray:
-    green, blue, red = _planes(frame, np.uint16)
+def _is_full_range(frame: av.VideoFrame) -> bool:
+    return frame.color_range == _FULL_RANGE or frame.format.name.startswith("yuvj")
+
+
+def _tone_mapped(frame: av.VideoFrame, planes: Sequence[np.ndarray], width: int) -> np.ndarray:
+    """From 12-bit blue, green and red, by the frame's tags."""
+    blue, green, red = planes
     hlg, wide = frame.color_trc == _HLG, frame.color_primaries != _BT709
-    return tone_map(blue, green, red, width=frame.width, hlg=hlg, wide=wide)
+    return tone_map(blue, green, red, width=width, hlg=hlg, wide=wide)
 
 
 def _planes(frame: av.VideoFrame, dtype: type) -> list[np.ndarray]:
@@ -131,7 +178,9 @@ class DecodedFrame(Frame):
     """A frame that stays in its decoder's format until its pixels are asked for."""
 
     def __init__(self, frame: av.VideoFrame, time: float, index: int, converter: Converter) -> None:
+        converter.trim(frame)
         self._begin(time, index, converter.size_wh(frame))
+        self._window = converter.window(frame)
         self._frame, self._converter = frame, converter
         self._full: np.ndarray | None = None
         self._lock = threading.Lock()  # the scaler changes a frame's tags while it works
@@ -140,11 +189,11 @@ class DecodedFrame(Frame):
     def image(self) -> np.ndarray:
         with self._lock:
             if self._full is None:
-                self._full = self._converter.convert(self._frame, self.size_wh)
+                self._full = self._converter.convert(self._frame, self.size_wh, self._window)
             return self._full
 
     def _resize(self, size_wh: tuple[int, int]) -> np.ndarray:
         if size_wh == self.size_wh:
             return self.image
         with self._lock:
-            return self._converter.convert(self._frame, size_wh)
+            return self._converter.convert(self._frame, size_wh, self._window)

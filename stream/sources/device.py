@@ -16,6 +16,8 @@ log = logging.getLogger("foveate")
 
 DEVICES = Path("/dev")
 WARM_UP = 3.0  # seconds that a camera may take over its first frame
+PROMPT = 20.0  # seconds that a person gets to answer macOS, which asks on the first use
+REOPEN = 1.0  # seconds between tries meanwhile
 REREAD = 0.02  # seconds after a failed read, which returns at once and would otherwise spin
 
 BROWSER = "in WSL, a container or over SSH, use `foveate run browser`"
@@ -24,6 +26,10 @@ PERMISSION = {
     "darwin": "allow your terminal in System Settings > Privacy & Security > Camera",
     "win32": "allow desktop apps in Settings > Privacy & security > Camera",
 }
+
+
+class _NotOpened(OSError):
+    """OpenCV does not say whether the camera is missing, busy or forbidden."""
 
 
 class CameraSource(LiveSource[cv2.VideoCapture]):
@@ -41,7 +47,21 @@ class CameraSource(LiveSource[cv2.VideoCapture]):
         self._device = device if isinstance(device, int) else os.fspath(device)
         self._size, self._fps = size, fps
         self.name = f"camera {self._device}"
-        super().__init__(self.name, self._connect())  # macOS asks permission on this thread only
+        super().__init__(self.name, self._first_connection())
+
+    def _first_connection(self) -> cv2.VideoCapture:
+        """macOS asks permission on this thread only, and fails each open until it has an answer."""
+        deadline, told = time.monotonic() + (PROMPT if sys.platform == "darwin" else 0), False
+        while True:
+            try:
+                return self._connect()
+            except _NotOpened:
+                if time.monotonic() >= deadline:
+                    raise
+            if not told:
+                log.info("Waiting for %s: if macOS asks for permission, allow it", self.name)
+                told = True
+            time.sleep(REOPEN)
 
     def _connect(self) -> cv2.VideoCapture:
         linux = sys.platform == "linux"
@@ -50,7 +70,7 @@ class CameraSource(LiveSource[cv2.VideoCapture]):
         capture = cv2.VideoCapture(self._device, cv2.CAP_V4L2 if linux else cv2.CAP_ANY)
         try:
             if not capture.isOpened():
-                raise OSError(f"{self.name} can't be opened: {_advice()}")
+                raise _NotOpened(f"{self.name} can't be opened: {_advice()}")
             self._configure(capture)
         except BaseException:
             capture.release()

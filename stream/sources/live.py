@@ -118,6 +118,7 @@ class LiveSource[Connection](Source):
         """
 
     def __iter__(self) -> Iterator[Frame]:
+        self._refuse_second_pass()
         for taken, frame in enumerate(self._newest):
             if not taken:  # what went by before anyone was looking is not a drop
                 self.started = started = frame.time
@@ -126,6 +127,7 @@ class LiveSource[Connection](Source):
             frame.index -= first
             self.dropped = frame.index - taken
             yield frame
+        self._spent = True
         if self._keeper.done():
             self._keeper.result()  # raises what no new connection could mend
 

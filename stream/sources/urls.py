@@ -1,23 +1,47 @@
 """Stream addresses as people type them, and as they may be shown."""
 
+import os
 import re
 from urllib.parse import quote
 
 _HOST_AND_PORT = re.compile(r"(\[[^]@]*]|[^:@]*)(:\d+)?")
 _END_OF_HOST = re.compile(r"[/?#]")
+_HOST = re.compile(r"(\[[\w:.%]*]|[\w.-]*)(:\d+)?")
+_MISTYPED_SCHEME = re.compile(r"(?:rts?ps?|rtmps?|https?|srt|udp|tcp)[:;/\\]+", re.IGNORECASE)
+_LIKE_A_URL = re.compile(
+    r"""(?:[\w-]+(?:\.[\w-]+)+|localhost|\[[\w:]+]|[\w-]+(?=:\d))(?::\d+)?[/?]  # a host and more
+    | .*:[^\\]*@  # a login
+    | .*[?&].*=  # parameters""",
+    re.VERBOSE | re.DOTALL,
+)
 
 
-def redact(text: str) -> str:
-    """Hide the login and the parameters of a URL in `text`, and too much rather than too little.
+def redact(url: str) -> str:
+    """A URL's scheme, host and port. Cameras and services put keys in every other part."""
+    scheme, slashes, rest = url.strip().partition("://")
+    return url if not slashes or scheme.lower() == "file" else scheme + slashes + _host(rest)
 
-    A typed password may hold any character, so the login is taken to reach to the last "@".
-    Parameters start at a "?", or at a "=" in the path, where some cameras take their password.
-    """
-    before, slashes, rest = text.partition("://")
-    login, at, place = rest.rpartition("@")
-    if re.search(r"\?|/.*=", login):  # what follows the "@" may be a parameter's tail
-        at, place = "", re.sub(r"^\S*", "", place)
-    return before + slashes + ("***" if login else "") + at + re.sub(r"([?=])\S*", r"\1***", place)
+
+def redact_word(word: str) -> str:
+    """The same for a word that may be a URL typed without its scheme, or else a file's name."""
+    if "://" in word or os.path.exists(word):  # noqa: PTH110 (it may be too long a name)
+        return redact(word)
+    first = _END_OF_HOST.split(word, maxsplit=1)[0]
+    in_a_folder = word.startswith("/") or os.path.isdir(first)  # noqa: PTH112
+    if in_a_folder and not re.search(r":.*@|\?.*=", word):
+        return word
+    if scheme := _MISTYPED_SCHEME.match(word):
+        return f"{scheme[0]}{_host(word[scheme.end() :])}/***"
+    return f"{_host(word)}/***" if _LIKE_A_URL.match(word) else word
+
+
+def _host(rest: str) -> str:
+    """A typed password may hold any character, so where the host is in doubt, none is shown."""
+    head, *tail = _END_OF_HOST.split(rest, maxsplit=1)
+    if "@" in "".join(tail) and re.search("[:@]", head):
+        return "***"
+    host = head.rpartition("@")[2]
+    return host if _HOST.fullmatch(host) else "***"
 
 
 def normalize(url: str) -> str:

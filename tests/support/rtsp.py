@@ -43,13 +43,24 @@ class RtspServer(contextlib.ExitStack):
     """mediamtx, with RTSP over TCP on 127.0.0.1 and nothing else.
 
     Given a `password`, it lets only the user "admin" read. `url` never holds the two.
+    Given a `certificate`, it also serves `secure_url`.
     """
 
-    def __init__(self, password=None):
+    def __init__(self, password=None, certificate=None):
         super().__init__()
         self.address = f"127.0.0.1:{free_port()}"
         self.url = f"rtsp://{self.address}/camera"
         self._reader = {"user": "any"}
+        self._tls = {}
+        if certificate:
+            address = f"127.0.0.1:{free_port()}"
+            self.secure_url = f"rtsps://{address}/camera"
+            self._tls = {
+                "rtspEncryption": "optional",
+                "rtspsAddress": address,
+                "rtspServerKey": str(certificate.key),
+                "rtspServerCert": str(certificate.path),
+            }
         if password:  # hashed, since the server takes only a few symbols in the clear
             digest = base64.b64encode(hashlib.sha256(password.encode()).digest()).decode()
             self._reader = {"user": "admin", "pass": f"sha256:{digest}"}
@@ -68,7 +79,7 @@ class RtspServer(contextlib.ExitStack):
                 ],
                 "paths": {"camera": {}},
             }
-            (self._folder / "mediamtx.yml").write_text(json.dumps(settings))
+            (self._folder / "mediamtx.yml").write_text(json.dumps(settings | self._tls))
             log = stack.enter_context((self._folder / "log").open("w"))
             command = [program("mediamtx"), "mediamtx.yml"]
             self.process = stack.enter_context(running(command, cwd=self._folder, stdout=log))

@@ -4,7 +4,10 @@ import json
 import struct
 import subprocess
 
-import cv2
+import cv2  # before av, as in the package
+
+# isort: split
+import av
 import numpy as np
 
 from support import program
@@ -102,3 +105,25 @@ def scene(count=30, size_wh=(320, 180)):
 def difference(one, other):
     assert one.shape == other.shape
     return np.abs(one.astype(int) - other).mean()
+
+
+def crop_by_container(source, path, *, top, bottom, left, right):
+    """A copy of an MP4 whose index comes last, with a `clap` box. Any other suffix is remuxed."""
+    data = bytearray(source.read_bytes())
+    entry = data.index(b"avc1", data.rindex(b"stsd")) - 4
+    width, height = struct.unpack_from(">HH", data, entry + 32)
+    fields = (width - left - right, 1, height - top - bottom, 1, left - right, 2, top - bottom, 2)
+    box = struct.pack(">I4s8i", 40, b"clap", *fields)
+    end = entry + struct.unpack_from(">I", data, entry)[0]
+    around = [data.rindex(name) - 4 for name in b"moov trak mdia minf stbl stsd".split()]
+    for start in [*around, entry]:
+        struct.pack_into(">I", data, start, struct.unpack_from(">I", data, start)[0] + len(box))
+    mp4 = path.with_suffix(".mp4")
+    mp4.write_bytes(data[:end] + box + data[end:])
+    if path != mp4:  # by PyAV, since Debian's ffmpeg is too old to know of the crop
+        with av.open(mp4) as old, av.open(path, "w") as new:
+            stream = new.add_stream_from_template(old.streams.video[0])
+            for packet in old.demux():
+                if packet.size:
+                    packet.stream = stream
+                    new.mux(packet)

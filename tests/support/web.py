@@ -3,11 +3,30 @@
 import contextlib
 import itertools
 import re
+import ssl
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
 import numpy as np
+
+from support import program
+
+
+class Certificate:
+    """One that signs itself, made out to an address, or else to a name, as a camera's is."""
+
+    def __init__(self, folder, name="127.0.0.1"):
+        self.key, self.path = folder / f"{name}.key", folder / f"{name}.pem"
+        request = f"req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name}"
+        request += f" -addext subjectAltName=IP:{name}" if name[0].isdigit() else ""
+        command = [program("openssl"), *request.split(), "-keyout", self.key, "-out", self.path]
+        subprocess.run(command, check=True, capture_output=True)
+        show = [program("openssl"), "x509", "-noout", "-fingerprint", "-sha256", "-in", self.path]
+        self.fingerprint = subprocess.check_output(show, text=True).partition("=")[2].strip()
+        self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self.tls.load_cert_chain(self.path, self.key)
 
 
 @contextlib.contextmanager

@@ -219,3 +219,23 @@ def test_a_run_opens_no_network_socket(hour, monkeypatch):
     outputs = ["-o", "out.mp4", "--data", "foci.jsonl"]
     assert sockets(*FOVEATE, "run", hour, "--end", "1", "--target", "red", *outputs) == 0
     assert whole_lines() == 30
+
+
+@pytest.mark.parametrize("kind", ["yuv4mpegpipe", "matroska", "mpegts"])
+def test_video_is_piped_in(kind):
+    video = videos.ffmpeg(videos.CARD, f"-pix_fmt yuv420p -f {kind} -")
+    subprocess.run([*FOVEATE, "run", "-", "--data", "foci.jsonl"], input=video, check=True)
+    assert whole_lines() == 30
+
+
+def test_a_redirected_file_is_an_input_and_can_be_sought(hour):
+    with hour.open("rb") as file, started("run", "-", "-o", hour, "--force", stdin=file) as child:
+        assert "it is an input" in child.stderr.read()
+    words = ("run", "-", "--start", "59:59", "--end", "59:59.5", "--data", "foci.jsonl")
+    with hour.open("rb") as file, started(*words, stdin=file) as child:
+        assert child.wait(120) == 0
+    assert whole_lines() == 15
+    piped = subprocess.run(
+        [*FOVEATE, *words, "--force"], input=hour.read_bytes(), capture_output=True
+    )
+    assert b"index comes last" in piped.stderr and whole_lines() == 15

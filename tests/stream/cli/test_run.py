@@ -218,6 +218,10 @@ def test_force_replaces_an_output():
         "run clip.mp4 --target URL",
         "run URL --topic x",
         "run admin:hunter2@127.0.0.1/stream",
+        "run 127.0.0.1/video.cgi?pwd=hunter2",
+        "run clip.mp4 --memory=127.0.0.1/hunter2/live",
+        "run rtsp://127.0.0.1/hunter2/live --topic x",
+        "batch 127.0.0.1/video.cgi?pwd=hunter2 -o out",
     ],
 )
 def test_no_message_shows_a_password(capsys, words, password):

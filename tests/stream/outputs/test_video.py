@@ -159,3 +159,40 @@ def test_chromium_plays_the_outputs(tmp_path):
                 assert (width, height) == (162, 98)
                 assert duration == pytest.approx(1, abs=0.1)
                 assert sound_bytes > 0
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv", "webm", "gif"])
+def test_a_last_frame_that_is_held_stays_held(tmp_path, suffix):
+    plain = make(tmp_path / "plain.mp4", CARD, H264, "-bf 0")
+    hold = "-c copy -bsf:v setts=duration=if(eq(N\\,29)\\,4/TB\\,DURATION)"
+    out = copy(make(tmp_path / "in.mp4", "-i", plain, hold), tmp_path / f"out.{suffix}")
+    duration = videos.probe(out, "format=duration")["format"]["duration"]
+    assert float(duration) == pytest.approx(29 / 30 + 4, abs=0.03)
+
+
+@pytest.mark.parametrize("start", [None, 4])
+@pytest.mark.parametrize("offset", [0, 3600])
+def test_sound_stays_in_sync_over_joins(tmp_path, offset, start):
+    def part(number, sound):
+        clock = f"-c:a aac -output_ts_offset {number * offset}"
+        return make(tmp_path / "part.ts", CARD, sound, H264, clock).read_bytes()
+
+    parts = [part(number, "-f lavfi -i aevalsrc=0:d=1.1:s=48000") for number in range(5)]
+    (tmp_path / "in.ts").write_bytes(b"".join([*parts, part(5, BEEP.format(rate=48000))]))
+    out = copy(tmp_path / "in.ts", tmp_path / "out.mp4", start=start)
+    assert videos.beep_time(out) == pytest.approx(5.5 - (start or 0), abs=0.03)
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv", "webm", "gif"])
+@pytest.mark.parametrize("fps", [1e-4, 1e6])
+def test_any_rate_that_is_accepted_can_be_written(tmp_path, suffix, fps):
+    make(tmp_path / "%d.png", CARD, "-frames:v 3")
+    assert len(videos.stamps(copy(tmp_path, tmp_path / f"out.{suffix}", fps=fps)))
+
+
+def test_a_frame_a_day_needs_matroska(tmp_path):
+    make(tmp_path / "%d.png", CARD, "-frames:v 3")
+    with pytest.raises(ValueError, match=r"use \.mkv"):
+        copy(tmp_path, tmp_path / "out.mp4", fps=1 / 86400)
+    out = copy(tmp_path, tmp_path / "out.mkv", fps=1 / 86400)
+    assert videos.stamps(out) == pytest.approx([0, 86400, 172800])

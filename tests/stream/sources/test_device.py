@@ -153,7 +153,8 @@ def test_a_forbidden_camera(camera, monkeypatch):
     ("platform", "advice"),
     [("linux", "close other programs"), ("darwin", "System Settings"), ("win32", "desktop apps")],
 )
-def test_a_camera_that_will_not_open(camera, platform, advice):
+def test_a_camera_that_will_not_open(camera, platform, advice, monkeypatch):
+    monkeypatch.setattr(device, "PROMPT", 0.1)
     camera.busy, device.sys.platform = True, platform
     with pytest.raises(OSError, match=advice):
         foveate.open(0)
@@ -169,4 +170,23 @@ def test_a_camera_that_opens_but_gives_nothing(camera, monkeypatch):
 
 def test_a_camera_does_not_load_av():
     check = "import sys, foveate.sources.device; sys.exit('av' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+def test_macos_gets_time_to_ask_for_permission(camera, caplog, monkeypatch):
+    monkeypatch.setattr(device, "REOPEN", 0.02)
+    camera.busy, device.sys.platform = True, "darwin"
+    threading.Timer(0.3, setattr, (camera, "busy", False)).start()
+    with foveate.open(0) as source:
+        assert next(iter(source)).size_wh == (64, 48)
+    assert camera.opened > 1 and caplog.text.count("asks for permission") == 1
+
+
+def test_windows_is_spared_the_slow_transforms_before_opencv_loads():
+    check = """
+import decimal, os, pathlib, sys, typing, urllib.parse
+sys.platform = "win32"
+import foveate.sources
+sys.exit("cv2" in sys.modules or os.environ["OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS"] != "0")
+"""
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

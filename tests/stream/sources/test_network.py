@@ -7,7 +7,6 @@ import json
 import logging
 import signal
 import socket
-import ssl
 import subprocess
 import sys
 import threading
@@ -18,7 +17,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support import program, videos
+from support import videos
 from support.rtsp import RtspServer, free_port, running, wait_until
 from support.web import files, mjpeg, serving
 
@@ -65,7 +64,7 @@ def test_rtsp_through_a_stall_a_killed_publisher_and_another_size(monkeypatch, c
         source = stack.enter_context(foveate.open(login(server.url)))
         frames = iter(source)
         seen = take(frames, 5)
-        assert source.live and source.name == f"rtsp://***@{server.address}/camera"
+        assert source.live and source.name == f"rtsp://{server.address}"
         assert server.count("is reading from") == 1
 
         publisher.send_signal(signal.SIGSTOP)
@@ -226,20 +225,32 @@ def test_errors_say_what_to_try(site, monkeypatch):
         assert "hunter" not in str(caught.value)
 
 
-def test_https_needs_a_trusted_certificate(site, tmp_path, monkeypatch):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=127.0.0.1"
-    command = [program("openssl"), *request.split(), "-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run([*command, "-keyout", key, "-out", certificate], check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
-    with serving(files(site), tls) as server:
-        with pytest.raises(OSError, match="trusted certificate"):
-            foveate.open(login(server.url) + "/clip.mp4")
-        assert not server.requests
-        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-        with foveate.open(f"{server.url}/clip.mp4") as source:
-            assert len(list(source)) == 90
+def test_an_mp4_with_its_index_last_needs_no_ranges(tmp_path):
+    card = "-f lavfi -i testsrc2=size=320x240:rate=30:duration=3"
+    data = videos.make(tmp_path / "a.mp4", card, videos.H264, "-crf 1").read_bytes()
+
+    def answer(request):
+        request.begin(Content_Length=len(data))
+        request.wfile.write(data)
+
+    with serving(answer) as server, foveate.open(f"{server.url}/a.mp4") as source:
+        assert len(list(source)) == 90
+    assert not (source.live or source.ended_early or source.damaged)
+
+
+def test_dash_is_refused_by_name(tmp_path):
+    videos.make(tmp_path / "a.mpd", videos.CARD, videos.H264)
+    with serving(files(tmp_path)) as server, pytest.raises(OSError, match="is a DASH manifest"):
+        foveate.open(f"{server.url}/a.mpd")
+
+
+def test_a_file_url_is_a_file(tmp_path):
+    path = videos.make(tmp_path / "é 50%.mp4", videos.CARD, videos.H264)
+    for url in (path.as_uri(), f"file://{path}"):
+        with foveate.open(url) as source:
+            assert len(list(source)) == 30
+    with foveate.open(path.as_uri(), live=True) as source:
+        assert source.live and take(source, 1)
 
 
 @pytest.mark.parametrize("kind", ["stream", "file"])

@@ -1,3 +1,4 @@
+import itertools
 import struct
 import zlib
 
@@ -6,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageCms
 from support.videos import difference, scene
 
 import foveate
@@ -112,3 +113,134 @@ def test_open_refuses_what_cannot_work(tmp_path):
         foveate.open(tmp_path / "gone.mp4")
     with pytest.raises(TypeError, match="a path, a URL or a camera"):
         foveate.open(PICTURE)
+
+
+@pytest.mark.parametrize("fps", [1e-9, 1e99, float("nan")])
+def test_an_absurd_rate_is_refused(tmp_path, fps):
+    with pytest.raises(ValueError, match="fps must be"):
+        foveate.open(tmp_path, fps=fps)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [str(1700000000 + i / 8) for i in range(12)],
+        [f"t={i / 4:g}s" for i in range(45)],
+        [f"take1.{i}" for i in range(12)],
+        [f"2024.1.{i}" for i in (1, 2, 11)],
+    ],
+)
+def test_times_and_counters_with_a_point(tmp_path, names):
+    for name in names:
+        (tmp_path / f"{name}.png").touch()
+    assert [path.stem for path in list_pictures(tmp_path)] == names
+
+
+def test_a_folder_that_is_mostly_damaged_is_no_success(tmp_path):
+    cv2.imwrite(str(tmp_path / "0.png"), PICTURE)
+    for number in (1, 2):
+        (tmp_path / f"{number}.png").write_bytes(b"broken")
+    with foveate.open(tmp_path) as source:
+        assert len(list(source)) == 1
+    assert source.ended_early == "only 1 of 3 frames can be read"
+
+
+def shades(count):
+    return [Image.new("RGB", (32, 24), (40 * number,) * 3) for number in range(count)]
+
+
+@pytest.mark.parametrize("suffix", ["png", "webp", "avif"])
+def test_an_animation_gives_each_frame_at_its_time(tmp_path, suffix):
+    first, *rest = shades(4)
+    first.save(path := tmp_path / f"a.{suffix}", append_images=rest, duration=[50, 100, 400, 70])
+    with foveate.open(path) as source:
+        frames = list(source)
+    assert not source.still
+    assert [frame.time for frame in frames] == pytest.approx([0, 0.05, 0.15, 0.55])
+    assert [frame.image.mean() for frame in frames] == pytest.approx([0, 40, 80, 120], abs=3)
+    assert [frame.time for frame in foveate.open(path, start=0.1, end=0.5)] == [0.15]
+
+
+def test_a_tiffs_pages_are_frames_but_its_preview_is_not(tmp_path):
+    first, *rest = shades(4)
+    first.save(tmp_path / "1.tif", append_images=rest)
+    rest[-1].save(tmp_path / "2.tif", append_images=[first.reduce(2)])
+    assert [frame.time for frame in foveate.open(tmp_path / "1.tif", fps=2)] == [0, 0.5, 1, 1.5]
+    assert foveate.open(tmp_path / "2.tif").still
+    assert [frame.image.mean() for frame in foveate.open(tmp_path)] == [0, 40, 80, 120, 120]
+
+
+def test_heic_is_read_upright(tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(PICTURE[..., ::-1]).save(tmp_path / "IMG.HEIC", exif=exif.tobytes(), quality=90)
+    (frame,) = foveate.open(tmp_path / "IMG.HEIC")
+    assert difference(frame.image, np.rot90(PICTURE, -1)) < 2
+
+
+def test_a_color_profile_is_applied(tmp_path):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = profile.replace(b"rXYZ", b"tXYZ").replace(b"bXYZ", b"rXYZ").replace(b"tXYZ", b"bXYZ")
+    swapped = swapped.replace("sRGB".encode("utf-16-be"), "sBGR".encode("utf-16-be"))
+    Image.fromarray(PICTURE).save(tmp_path / "swapped.png", icc_profile=swapped)
+    assert difference(read_picture(tmp_path / "swapped.png"), PICTURE) < 1
+    Image.fromarray(PICTURE[..., ::-1]).save(tmp_path / "broken.png", icc_profile=b"broken")
+    assert difference(read_picture(tmp_path / "broken.png"), PICTURE) == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "ground", "body", "channels"),
+    [
+        ("raw.png", "u2", 8000, 8300, 1),
+        ("centikelvin.tif", "u2", 29300, 30900, 1),
+        ("celsius.tif", "f4", -5.5, 30, 1),
+        ("signed.tif", "i4", -900, 200, 1),
+        ("ten-bit.png", "u2", 100, 900, 3),
+    ],
+)
+def test_a_sensors_band_fills_the_range(tmp_path, name, dtype, ground, body, channels):
+    levels = np.full((120, 160, channels), ground, dtype)
+    levels[20:40, 30:50] = body
+    levels[0, 0] = 0 if channels == 3 else 65535  # a faulty pixel
+    cv2.imwrite(str(tmp_path / name), levels)
+    image = read_picture(tmp_path / name)
+    assert image[80, 80].max() < 40 and image[30, 40].min() > 200
+
+
+def test_a_blank_sensors_noise_is_not_stretched(tmp_path):
+    noise = np.random.default_rng(0).normal(8000, 3, (120, 160))
+    cv2.imwrite(str(tmp_path / "wall.png"), noise.astype("u2"))
+    assert read_picture(tmp_path / "wall.png").std() < 4
+
+
+def test_labels_depths_and_stray_opacity_in_masks(tmp_path):
+    labels = np.zeros((32, 32), np.uint8)
+    labels[2:12, 4:20], labels[20:30, 9:] = 1, 2
+    paint = np.uint8(labels > 0) * 255
+    masks = {
+        "labels": labels,
+        "with-void": np.where(labels == 2, 255, labels).astype("u1"),
+        "grays": labels * 120,
+        "deep": np.uint16(labels > 0),
+        "deep-labels": np.uint16(labels) * 1000,
+        "deep-color": np.dstack([np.uint16(labels)] * 3),
+        "dark-ground": np.maximum(paint, 20),
+        "soft": cv2.GaussianBlur(paint, (3, 3), 0.6),
+        "faint-brush": np.dstack([paint * 0 + 255] * 3 + [paint // 3]),
+        "cut-out": np.dstack([np.arange(1024).reshape(32, 32).astype("u1")] * 3 + [paint]),
+    }
+    for stray, (scale, dtype) in itertools.product((254, 0), ((1, "u1"), (257, "u2"))):
+        rgba = np.dstack([paint] * 3 + [paint * 0 + 255])
+        rgba[0, 0, 3] = stray
+        masks[f"stray-{stray}-{dtype}"] = rgba.astype(dtype) * scale
+    for name, image in masks.items():
+        cv2.imwrite(str(tmp_path / f"{name}.png"), image)
+        assert np.array_equal(read_mask(tmp_path / f"{name}.png"), labels > 0), name
+
+
+def test_colors_under_transparent_pixels_of_an_array_draw_no_attention():
+    image = np.full((240, 320, 4), (255, 255, 255, 0), np.uint8)
+    cv2.circle(image, (220, 160), 20, (20, 20, 220, 0), -1)
+    assert foveate.analyze(image).foci[0].x > 150  # a screen grab, whose fourth byte is unused
+    cv2.circle(image, (70, 80), 20, (150, 120, 100, 255), -1)
+    assert max(focus.x for focus in foveate.analyze(image).foci) < 150

@@ -4,21 +4,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from foveate.sources.urls import normalize, redact
+from foveate.sources.urls import normalize, redact, redact_word
 
 
 @pytest.mark.parametrize(
     ("text", "shown"),
     [
-        ("rtsp://cam:554/live", "rtsp://cam:554/live"),
+        ("rtsp://cam:554/live", "rtsp://cam:554"),
         ("a@b.mp4", "a@b.mp4"),
-        ("rtsp://admin:pw@cam/live", "rtsp://***@cam/live"),
+        ("rtsp://admin:pw@cam/live", "rtsp://cam"),
         ("rtsp://admin:p@s/s #=@cam/live", "rtsp://***"),
-        ("rtsp://admin:cHc=@cam/live", "rtsp://***@cam/live"),
-        ("http://cam/v?user=a&pwd=b", "http://cam/v?***"),
-        ("http://cam/v?mail=a@b&token=c", "http://***"),
-        ("rtsp://cam/user=admin_password=pw_channel=1", "rtsp://cam/user=***"),
-        ("no answer from http://a:b@cam/v?k=1 today", "no answer from http://***@cam/v?*** today"),
+        ("rtsp://admin:1234/5@cam/live", "rtsp://***"),
+        ("rtsp://admin:cHc=@[::1]:554/live", "rtsp://[::1]:554"),
+        ("http://cam/v?user=a&pwd=b", "http://cam"),
+        ("http://cam/v?mail=a@b&token=c", "http://cam"),
+        ("rtmp://cam/live/KEY", "rtmp://cam"),
     ],
 )
 def test_redact(text, shown):
@@ -38,6 +38,24 @@ def test_redact(text, shown):
 )
 def test_normalize(typed, sent):
     assert normalize(typed) == sent
+
+
+@pytest.mark.parametrize(
+    ("word", "shown"),
+    [
+        ("cam/video.cgi?pwd=KEY", "cam/***"),
+        ("192.0.2.7/KEY/live", "192.0.2.7/***"),
+        ("cam:554/KEY", "cam:554/***"),
+        ("admin:KEY@cam/live", "cam/***"),
+        ("rtsp:/cam/KEY", "rtsp:/cam/***"),
+        ("https//cam/KEY", "https//cam/***"),
+        ("videos/clip.mp4", "videos/clip.mp4"),
+        ("../clip@2x.mp4", "../clip@2x.mp4"),
+        ("1:30", "1:30"),
+    ],
+)
+def test_a_url_without_its_scheme_is_told_from_a_path(word, shown):
+    assert redact_word(word) == shown
 
 
 def test_a_password_with_no_clear_end_is_refused():
@@ -61,7 +79,7 @@ def test_any_password_is_hidden_and_either_sent_whole_or_refused(before, between
         assert "@" in password
     else:
         assert unquote(urlsplit(sent).password) == password
-        assert redact(sent) == "rtsp://***@cam:554/live"
+        assert redact(sent) == "rtsp://cam:554"
 
 
 @settings(max_examples=300)

@@ -262,6 +262,7 @@ def test_files_with_no_frames_name_the_cause(tmp_path, plain):
     (tmp_path / "empty.mp4").touch()
     (tmp_path / "notes.txt").write_text("not a video\n" * 200)
     (tmp_path / "noise.mkv").write_bytes(b"\x07" * 4000)
+    (tmp_path / "stream.mpd").write_text('<?xml version="1.0"?><MPD type="static"></MPD>')
     (tmp_path / "phone.heic").write_bytes(plain.read_bytes())
     for name, cause in {
         "sound.mp4": "only sound",
@@ -270,7 +271,8 @@ def test_files_with_no_frames_name_the_cause(tmp_path, plain):
         "empty.mp4": "is empty",
         "notes.txt": "no video",
         "noise.mkv": "not a video",
-        "phone.heic": "HEIF",
+        "phone.heic": "not a readable picture",
+        "stream.mpd": "DASH",
     }.items():
         with pytest.raises(ValueError, match=f"{name}.*{cause}"):
             foveate.open(tmp_path / name)
@@ -303,3 +305,89 @@ def test_reading_after_the_close_is_an_error(plain):
         next(frames)
     with pytest.raises(ValueError, match="is closed"):
         next(frames)
+
+
+def test_a_second_pass_is_an_error_but_a_pause_is_not(plain):
+    with foveate.open(plain) as source:
+        next(iter(source))
+        assert len(list(source)) == 29
+        with pytest.raises(ValueError, match="open it again"):
+            list(source)
+
+
+@pytest.mark.parametrize("codec", ["mjpeg", "png", "libx264"])
+def test_a_matroska_cover_is_passed_over(tmp_path, plain, codec):
+    cover = make(tmp_path / "cover.mkv", "-i", plain, f"-frames:v 1 -s 64x64 -c:v {codec}")
+    path = make(tmp_path / "in.mkv", "-i", cover, "-i", plain, "-map 0 -map 1 -c copy")
+    assert [frame.size_wh for frame in read(path)[1]] == [(160, 96)] * 30
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mov"])
+@pytest.mark.parametrize("pyramid", ["none", "normal"])
+def test_stamps_in_the_order_of_decoding_are_put_right(tmp_path, suffix, pyramid):
+    coding = f"-bf 3 -x264-params b-adapt=0:b-pyramid={pyramid}"
+    avi = make(tmp_path / "in.avi", CARD, H264, coding)
+    frames = read(make(tmp_path / f"in.{suffix}", "-i", avi, "-c copy"))[1]
+    assert times(frames) == pytest.approx(np.arange(30) / 30, abs=1e-3)
+    assert all(np.array_equal(a.image, b.image) for a, b in zip(frames, read(avi)[1], strict=True))
+
+
+@pytest.mark.parametrize("name", ["raw.mjpeg", "raw.h264", "raw.m2v"])
+def test_a_raw_stream_takes_the_rate_that_is_given(tmp_path, name):
+    path = make(tmp_path / name, CARD)
+    assert times(read(path, fps=10)[1]) == pytest.approx(np.arange(30) / 10)
+    assert times(read(path, fps=10, start=2.5)[1]) == pytest.approx(np.arange(25, 30) / 10)
+
+
+def test_a_video_that_is_mostly_damaged_is_no_success(tmp_path):
+    path = make(tmp_path / "in.mov", CARD, "-c:v mjpeg")
+    for number in range(5, 25):
+        videos.spoil_packet(path, path, number)
+    assert read(path)[0].ended_early == "only 10 of 30 frames can be read"
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv"])
+def test_a_containers_crop_is_applied(tmp_path, plain, suffix):
+    path = tmp_path / f"cropped.{suffix}"
+    videos.crop_by_container(plain, path, top=8, bottom=24, left=40, right=20)
+    frame, wanted = read(path)[1][3], read(plain)[1][3].image[8:-24, 40:-20]
+    assert frame.size_wh == (100, 64)
+    assert difference(frame.image, wanted) < 1
+    small = cv2.resize(wanted, (25, 16), interpolation=cv2.INTER_AREA)
+    assert difference(frame.resized((25, 16)), small) < 4
+
+
+@pytest.mark.parametrize(
+    ("matrix", "tag", "curve"),
+    [
+        ("ycgco", "ycgco", "bt709"),
+        ("2020_cl", "bt2020c", "bt2020-10"),
+        ("ictcp", "ictcp", "smpte2084"),
+    ],
+)
+def test_matrices_that_the_scaler_lacks(tmp_path, matrix, tag, curve):
+    card = np.uint8([[(30, 30, 220), (60, 200, 40), (200, 70, 40), (128,) * 3]]).repeat(32, 1)
+
+    def shown(matrix, tag):
+        convert = (
+            "-vf format=gbrp,zscale=tin=bt709:pin=bt2020:min=gbr:rin=pc:npl=203:agamma=0:"
+            f"t={curve}:p=bt2020:m={matrix}:r=tv,format=yuv420p10le"
+        )
+        tags = f"-c:v ffv1 -color_trc {curve} -color_primaries bt2020 -colorspace {tag}"
+        path = videos.encode(tmp_path / f"{tag}.mkv", [card.repeat(32, 0)], convert, tags)
+        frame = read(path)[1][0]
+        return np.int32([frame.image[16, 16::32], frame.resized((16, 4))[2, 2::4]])
+
+    wanted = shown("2020_ncl", "bt2020nc")
+    if tag == "bt2020c":  # zscale goes from a display's light to the camera's curve, for this one
+        light = (wanted / 255) ** 2.4
+        wanted = 255 * np.where(light < 0.018, 4.5 * light, 1.099 * light**0.45 - 0.099)
+    assert np.abs(shown(matrix, tag) - wanted).max() <= 6
+
+
+def test_a_thermal_video_shows_its_band_without_flicker(tmp_path):
+    images = np.full((3, 48, 64), 29000, np.uint16)
+    images[:, 10:20, 10:20] = np.uint16([29400, 29300, 29400])[:, None, None]
+    path = videos.encode(tmp_path / "heat.mkv", images, "-c:v ffv1", layout="gray16le")
+    grounds, bodies = np.int32([frame.image[[40, 15], 15, 0] for frame in read(path)[1]]).T
+    assert len(set(grounds)) == 1 and (bodies - grounds).min() > 150
