@@ -5,7 +5,7 @@ import shutil
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numba
 from numba.core import caching
@@ -13,6 +13,7 @@ from numba.core import caching
 _KEPT = ("*.nbi", "*.nbc", "*.wisdom")
 _SEAL_BYTES = 4
 
+config: Any = numba.config  # its settings are made at run time
 _folders: dict[Path, Path | None] = {}  # by the folder of the source
 
 
@@ -21,13 +22,13 @@ def folder_for(function: Callable) -> Path | None:
     source = function.__code__.co_filename
     if (home := Path(source).parent) not in _folders:
         kinds = [caching.InTreeCacheLocator, caching.UserWideCacheLocator]
-        if numba.config.CACHE_DIR:
+        if config.CACHE_DIR:
             kinds.insert(0, caching.UserProvidedCacheLocator)
         _folders[home] = _choose([kind(function, source) for kind in kinds])
     return _folders[home]
 
 
-def _choose(locators: list[caching.InTreeCacheLocator]) -> Path | None:
+def _choose(locators: list[Any]) -> Path | None:
     """The first that can be written, with copies from those before it. Else the first in use."""
     filled: list[Path] = []
     for locator in locators:
@@ -69,11 +70,22 @@ class Locator(caching.InTreeCacheLocator):
 
 def seal(function: Callable) -> None:
     """End its new files in a checksum. Numba reads no further than its own data, and has none."""
-    folder = folder_for(function)
-    for path in folder.glob(f"*.{function.__name__}-*.nb[ic]") if folder else ():
+    for path in _files_of(function):
         with contextlib.suppress(OSError), path.open("r+b") as file:
             if not _is_sealed(data := file.read()):
                 file.write(_checksum(data))
+
+
+def forget(function: Callable) -> None:
+    """After a save that failed halfway, a new index may point to an older version's code."""
+    for path in _files_of(function):
+        with contextlib.suppress(OSError):
+            path.unlink()
+
+
+def _files_of(function: Callable) -> list[Path]:
+    folder = folder_for(function)
+    return list(folder.glob(f"*.{function.__name__}-*.nb[ic]")) if folder else []
 
 
 def _files(folder: Path) -> list[Path]:

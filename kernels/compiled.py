@@ -9,6 +9,7 @@ import numba
 from numba.core import event
 
 from foveate.kernels import caches
+from foveate.kernels.caches import config
 
 _LOCATOR = f"{caches.__name__}.{caches.Locator.__name__}"
 
@@ -22,14 +23,14 @@ _OPTIONS: dict[str, Any] = {
 
 def compiled[Function: Callable](function: Function) -> Function:
     """Compile on first call, without the GIL, and keep the machine code for later runs."""
-    usual, numba.config.CACHE_LOCATOR_CLASSES = numba.config.CACHE_LOCATOR_CLASSES, _LOCATOR
+    usual, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, _LOCATOR
     try:
-        dispatcher = numba.njit(function, cache=True, **_OPTIONS)
+        dispatcher: Any = numba.njit(function, cache=True, **_OPTIONS)
     except RuntimeError:  # there is no cache, and no place for one
         return cast(Function, numba.njit(function, **_OPTIONS))
     finally:
-        numba.config.CACHE_LOCATOR_CLASSES = usual  # the host's own functions keep their place
-    if not numba.config.DISABLE_JIT:
+        config.CACHE_LOCATOR_CLASSES = usual  # the host's own functions keep their place
+    if not config.DISABLE_JIT:
         dispatcher.compile = _forgiving(dispatcher.compile, function)
     return cast(Function, dispatcher)
 
@@ -39,6 +40,7 @@ def _forgiving(compile_: Callable, function: Callable) -> Callable:
         try:
             return compile_(signature)
         except OSError:  # a full or read-only disk: the code is ready, though it was not saved
+            caches.forget(function)
             return compile_(signature)
         finally:
             caches.seal(function)

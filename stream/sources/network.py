@@ -34,7 +34,7 @@ _STATUS_ADVICE = {
     403: "check the user and password, and what that user may see",
     404: "check the path, and that the stream is running",
 }
-_ADVICE = {
+_ADVICE: dict[type, str] = {
     av.error.HTTPUnauthorizedError: _STATUS_ADVICE[401],
     av.error.HTTPForbiddenError: _STATUS_ADVICE[403],
     av.error.HTTPNotFoundError: _STATUS_ADVICE[404],
