@@ -11,7 +11,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import pillow_heif
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from foveate.models.frame import Frame
@@ -20,8 +19,6 @@ from foveate.sources.levels import Levels
 from foveate.sources.limits import LIMIT, check_size
 from foveate.sources.names import PICTURE_SUFFIXES
 from foveate.sources.source import Source
-
-pillow_heif.register_heif_opener()
 
 DEFAULT_FPS = 30.0
 PAGED = (".tif", ".tiff")
@@ -51,7 +48,11 @@ def read_mask(path: str | os.PathLike[str]) -> np.ndarray:
 
 def open_picture(path: Path) -> Image.Image:
     """The file in Pillow, with only its header read. Read the rest inside `reading`."""
-    path.open("rb").close()  # a missing or forbidden file is not a damaged one
+    with path.open("rb") as file:  # a missing or forbidden file is not a damaged one
+        if file.read(8).endswith(b"ftyp"):  # whatever its name: phones' HEIC often ends in .jpg
+            import pillow_heif
+
+            pillow_heif.register_heif_opener()
     with reading(path):
         picture = Image.open(path)
     with contextlib.ExitStack() as on_failure:

@@ -4,6 +4,7 @@ import zlib
 
 import cv2
 import numpy as np
+import pillow_heif
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -173,7 +174,8 @@ def test_a_tiffs_pages_are_frames_but_its_preview_is_not(tmp_path):
 def test_heic_is_read_upright(tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6
-    Image.fromarray(PICTURE[..., ::-1]).save(tmp_path / "IMG.HEIC", exif=exif.tobytes(), quality=90)
+    photo = pillow_heif.from_pillow(Image.fromarray(PICTURE[..., ::-1]))
+    photo.save(tmp_path / "IMG.HEIC", exif=exif.tobytes(), quality=90)
     (frame,) = foveate.open(tmp_path / "IMG.HEIC")
     assert difference(frame.image, np.rot90(PICTURE, -1)) < 2
 
