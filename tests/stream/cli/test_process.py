@@ -18,6 +18,7 @@ import pytest
 from support import program, videos
 from support.videos import H264, make
 
+import foveate
 from foveate.cli import COMMANDS
 
 FOVEATE = [sys.executable, "-m", "foveate"]
@@ -88,6 +89,17 @@ def test_a_hard_kill_loses_only_the_last_seconds(hour, name):
         wait_for_lines(child, 240)
     assert len(videos.stamps(name)) >= whole_lines() - 3 * 30
     assert len(np.load("maps.npy")) == pytest.approx(whole_lines(), abs=1)
+
+
+def test_a_hard_kill_leaves_a_bag_that_opens_and_the_older_files(hour):
+    for name in ("out.mcap", "foci.jsonl"):
+        Path(name).write_text("older")
+    with started("run", hour, "-o", "out.mcap", "--data", "foci.jsonl", "--force") as child:
+        wait_for_lines(child, 100)
+    with foveate.open("out.mcap") as maps:
+        assert len(list(maps)) >= whole_lines() - 30
+    assert not maps.ended_early
+    assert [path.read_text() for path in Path().glob(".*.replaced")] == ["older"] * 2
 
 
 @posix
@@ -207,3 +219,23 @@ def test_a_run_opens_no_network_socket(hour, monkeypatch):
     outputs = ["-o", "out.mp4", "--data", "foci.jsonl"]
     assert sockets(*FOVEATE, "run", hour, "--end", "1", "--target", "red", *outputs) == 0
     assert whole_lines() == 30
+
+
+@pytest.mark.parametrize("kind", ["yuv4mpegpipe", "matroska", "mpegts"])
+def test_video_is_piped_in(kind):
+    video = videos.ffmpeg(videos.CARD, f"-pix_fmt yuv420p -f {kind} -")
+    subprocess.run([*FOVEATE, "run", "-", "--data", "foci.jsonl"], input=video, check=True)
+    assert whole_lines() == 30
+
+
+def test_a_redirected_file_is_an_input_and_can_be_sought(hour):
+    with hour.open("rb") as file, started("run", "-", "-o", hour, "--force", stdin=file) as child:
+        assert "it is an input" in child.stderr.read()
+    words = ("run", "-", "--start", "59:59", "--end", "59:59.5", "--data", "foci.jsonl")
+    with hour.open("rb") as file, started(*words, stdin=file) as child:
+        assert child.wait(120) == 0
+    assert whole_lines() == 15
+    piped = subprocess.run(
+        [*FOVEATE, *words, "--force"], input=hour.read_bytes(), capture_output=True
+    )
+    assert b"index comes last" in piped.stderr and whole_lines() == 15
