@@ -51,6 +51,7 @@ _NOVELTY = "foveate.models.memory.cue:Novelty"
 _FILTERS = ("foveate.models.default.channels:Channels", "foveate.models.default.change:Change")
 _NETWORK = (
     "foveate.models.default.semantic:Semantic",
+    "foveate.models.default.semantic:Lingering",
     "foveate.models.targets.face:FaceSearch",
 )
 _READOUT = (

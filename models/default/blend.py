@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foveate.kernels.pixels.grids import log_center_bias
+from foveate.kernels.pixels.grids import blurred, log_center_bias
 from foveate.models.catalog import BOTTOM_UP, FLICKER, MOTION
 from foveate.models.cue import Percept, Sight
 from foveate.models.default.channels import CONTRAST, OnCells
@@ -19,6 +19,7 @@ _FLAT = 0.01  # with no contrast above this, about three gray levels, nothing st
 # Much of the time, people who watch video rest their eyes near the middle, with little regard for
 # what is there. This pull, in units of the readout's, is cross-validated on the training clips.
 _RESTING_PULL = 3.0
+_SURROUND = 17, 3.0  # its size and σ, in cells
 
 
 class Shares(NamedTuple):
@@ -26,6 +27,7 @@ class Shares(NamedTuple):
 
     striking: float
     meaning: float
+    surround: float  # of the meaning, taken away: a face counts for less among others
     change: float
     pull_x: float
     pull_y: float
@@ -45,10 +47,12 @@ class Blend(OnCells):
 def blended(seen: Percept, fitted: Shares, center_bias: float) -> Percept:
     """The readout counts alone where there is no network, or it sees nothing that it knows."""
     logits, moving = seen.features[STRIKING], MOTION in seen.maps
-    shares = Shares(1, 0, 0, *center_pull(), resting=moving)
+    shares = Shares(1, 0, 0, 0, *center_pull(), resting=moving)
     if MEANING in seen.features and (trusted := trust(seen.features[MEANING])):
         shares = Shares(*(a + trusted * (b - a) for a, b in zip(shares, fitted, strict=True)))
-        logits = shares.striking * logits + shares.meaning * seen.features[MEANING]
+        meaning = seen.features[MEANING]
+        (surround,) = blurred(meaning[None], *_SURROUND)
+        logits = shares.striking * logits + shares.meaning * (meaning - shares.surround * surround)
         if moving:
             logits += shares.change * (seen.maps[MOTION] + seen.maps[FLICKER])
     pull = center_bias * shares.pull_x, center_bias * shares.pull_y

@@ -24,16 +24,22 @@ from foveate.models.training.gaze import clip_gaze, density, gaze_loss, photos
 type Sample = tuple[Percept, torch.Tensor, float]  # with its gaze and its weight
 
 _SETTINGS = options.checked(Attention().settings)
-_START = Shares(striking=0.2, meaning=0.9, change=1, pull_x=4, pull_y=5, resting=0.3)
-_FOR_PICTURES = "striking", "meaning", "pull_x", "pull_y"
-_FOR_VIDEO = "meaning", "change", "pull_x", "pull_y", "resting"
+_START = Shares(striking=0.2, meaning=1, surround=0.3, change=1, pull_x=4, pull_y=5, resting=1)
+_FOR_PICTURES = "striking", "meaning", "surround", "pull_x", "pull_y"
+_FOR_VIDEO = "meaning", "surround", "change", "pull_x", "pull_y", "resting"
+_PEAKS = 10.0  # the weight of correlation: so few numbers need little help from cross-entropy
 _BLUR = 0.5  # cells
 
 
 def refit(data: Path) -> None:
     pictures = fit(list(_pictures(data)), _START._replace(change=0, resting=0), _FOR_PICTURES)
-    # The readout has learned these few clips by heart, so they can't say how far to trust it.
-    video = fit(list(_video(data)), _START._replace(striking=pictures.striking), _FOR_VIDEO)
+    # The readout has learned these few clips by heart. So they fit the network alone, and the
+    # readout then gets the part of that share which it has in pictures.
+    video = fit(list(_video(data)), _START._replace(striking=0), _FOR_VIDEO)
+    striking, meaning = (
+        round(video.meaning * share, 4) for share in (pictures.striking, pictures.meaning)
+    )
+    video = video._replace(striking=striking, meaning=meaning)
     fitted = {"pictures": pictures._asdict(), "video": video._asdict()}
     BLEND.write_text(json.dumps(fitted, indent=2) + "\n")
 
@@ -48,11 +54,11 @@ def fit(samples: list[Sample], start: Shares, free: tuple[str, ...]) -> Shares:
         shares, total = changed(values), 0.0
         for seen, gaze, weight in samples:
             predicted = torch.from_numpy(blended(seen, shares, 1.0).maps[BOTTOM_UP])
-            total += weight * gaze_loss((predicted + 1e-9).log()[None], gaze[None]).item()
+            total += weight * gaze_loss((predicted + 1e-9).log()[None], gaze[None], _PEAKS).item()
         return total / sum(weight for *_, weight in samples)
 
     first, bounds = [getattr(start, name) for name in free], [(0, None)] * len(free)
-    return changed(minimize(loss, first, bounds=bounds, options={"eps": 0.01, "maxiter": 20}).x)
+    return changed(minimize(loss, first, bounds=bounds, options={"eps": 0.01, "maxiter": 12}).x)
 
 
 def _pictures(data: Path) -> Iterator[Sample]:

@@ -91,7 +91,7 @@ def tone_curve(random: np.random.Generator) -> np.ndarray:
     return curve.clip(0, 255).astype(np.uint8)
 
 
-def gaze_loss(logits: torch.Tensor, gaze: torch.Tensor) -> torch.Tensor:
+def gaze_loss(logits: torch.Tensor, gaze: torch.Tensor, peaks: float = 2.0) -> torch.Tensor:
     """Cross-entropy, which orders the whole map, less correlation, which shapes its peaks.
 
     There is one value for each map of the batch.
@@ -100,4 +100,4 @@ def gaze_loss(logits: torch.Tensor, gaze: torch.Tensor) -> torch.Tensor:
     gaze = gaze / gaze.sum(1, keepdim=True)
     even = 1 / gaze.shape[1]
     correlation = torch.cosine_similarity(log_density.exp() - even, gaze - even)
-    return -(gaze * log_density).sum(1) - 2 * correlation
+    return -(gaze * log_density).sum(1) - peaks * correlation
