@@ -28,6 +28,7 @@ class Percept:
     faces: tuple[Region, ...] = ()
     motion: SceneMotion = STILL  # since the frame before
     cut: bool = False  # whether this frame starts another scene
+    relit: bool = False  # whether the light has just changed a lot, as in a flash
     onset: complex | None = None  # where something has suddenly appeared
     resting: np.ndarray | None = None  # the part of `bottom_up` that is idle gaze, and wins nothing
 
@@ -42,6 +43,7 @@ class Percept:
         self.matches += other.matches
         self.faces += other.faces
         self.motion, self.cut = self.motion or other.motion, self.cut or other.cut
+        self.relit |= other.relit
         self.onset = self.onset if other.onset is None else other.onset
         self.resting = self.resting if other.resting is None else other.resting
 
@@ -70,6 +72,7 @@ class Sight(NamedTuple):
     anew: bool  # whether no earlier frame leads up to this one
     settings: Settings
     earlier: Percept  # from the cues before it
+    turn: SceneMotion = STILL  # since the frame before, if the camera's pose says that it turned
 
 
 class Cue(ABC):

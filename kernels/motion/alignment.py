@@ -27,8 +27,9 @@ from foveate.kernels.subspace.linear import cholesky_in_place, dot
 _BLOCK = 8  # the side of the squares that vote on whether a warp fits
 _NOISE = 0.004  # one gray level
 _MISFIT, _WEIGHT = WARP, WARP + 1  # the rows of the linear system that follow the warp's terms
-# How firmly each number is held at 0 where the picture says little: a pan is cheaper than a zoom.
+# How firmly each number is held at rest where the picture says little: a pan is cheaper than a zoom.
 _STIFFNESS = np.array([1e-4, 1e-4, 2e-3, 2e-3, 2e-3, 2e-3, 5e-4, 5e-4])
+_STILL = np.zeros(WARP)
 
 
 class Alignment(NamedTuple):
@@ -38,52 +39,56 @@ class Alignment(NamedTuple):
 
 
 def align(
-    then: np.ndarray, now: np.ndarray, slopes: np.ndarray, guess: np.ndarray, *, steps: int
+    then: np.ndarray,
+    now: np.ndarray,
+    slopes: np.ndarray,
+    guess: np.ndarray,
+    *,
+    steps: int,
+    rest: np.ndarray = _STILL,
 ) -> Alignment:
     """Improve a guess by up to `steps` Lucas-Kanade steps. `slopes` are the gradients of `now`.
 
-    The camera counts as still unless much of the frame agrees that it moved: otherwise one
-    object before a blank wall would pass for a pan.
+    The camera counts as still, or as moved by the warp `rest`, unless much of the frame agrees
+    that it did otherwise. Else one object before a blank wall would pass for a pan.
     """
-    warp, predicted = guess.copy(), np.empty_like(now)
-    at_rest = _block_misfit(now, then, slopes)
-    if _votes(at_rest, np.zeros(len(at_rest), f32)) >= len(at_rest) / 4:
+    still, exposed = np.concatenate((rest[:GAIN], guess[GAIN:])), np.empty_like(now)
+    fill_predicted(then, now, still, exposed)
+    for _ in range(1 + steps // 4):
+        _refine_in_place(now, exposed, slopes, still, rest, GAIN)
+        fill_predicted(then, now, still, exposed)
+    at_rest = _block_misfit(now, exposed, slopes)
+    quorum = len(at_rest) / 4
+    if _votes(at_rest, np.zeros(len(at_rest), f32)) >= quorum:
+        warp, predicted = guess.copy(), np.empty_like(now)
         fill_predicted(then, now, warp, predicted)
         for _ in range(steps):
-            moved = _refine_in_place(now, predicted, slopes, warp, PAN_X)
+            moved = _refine_in_place(now, predicted, slopes, warp, rest, PAN_X)
             fill_predicted(then, now, warp, predicted)
             if moved < 0.2:
                 break
         moving = _block_misfit(now, predicted, slopes)
-    else:
-        moving = None
-
-    still, exposed = guess.copy(), np.empty_like(now)
-    still[:GAIN] = 0
-    fill_predicted(then, now, still, exposed)
-    for _ in range(1 + steps // 4):
-        _refine_in_place(now, exposed, slopes, still, GAIN)
-        fill_predicted(then, now, still, exposed)
-    at_rest = _block_misfit(now, exposed, slopes)
-    if moving is None or _votes(at_rest, moving) < max(
-        len(moving) / 4, 1.5 * _votes(moving, at_rest)
-    ):
-        return Alignment(_typical(at_rest), still, exposed)
-    # A wild warp fits anything, by moving most of the frame out of view.
-    return Alignment(_typical(moving) + 1.5 * violence(warp), warp, predicted)
+        if _votes(at_rest, moving) >= max(quorum, 1.5 * _votes(moving, at_rest)):
+            # A wild warp fits anything, by moving most of the frame out of view.
+            return Alignment(_typical(moving) + 1.5 * violence(warp - rest), warp, predicted)
+    return Alignment(_typical(at_rest), still, exposed)
 
 
 def _refine_in_place(
-    now: np.ndarray, predicted: np.ndarray, slopes: np.ndarray, warp: np.ndarray, first: int
+    now: np.ndarray,
+    predicted: np.ndarray,
+    slopes: np.ndarray,
+    warp: np.ndarray,
+    rest: np.ndarray,
+    first: int,
 ) -> float:
     """Improve `warp[first:]` by one robust least-squares step. Returns its size, in samples."""
     rows, columns = now.shape
     terms = np.empty((WARP + 2, (rows + 1) // 3 * columns), f32)
     _fill_linearized(now, predicted, slopes, bool(warp[PAN_X]), terms)
     _discount_outliers_in_place(terms, first)
-    return _add_solution(
-        terms[first:-1], warp[first:], max(rows, columns) / 2, np.empty((WARP + 1, WARP + 1))
-    )
+    half, normal = max(rows, columns) / 2, np.empty((WARP + 1, WARP + 1))
+    return _add_solution(terms[first:-1], warp[first:], rest[first:], half, normal)
 
 
 @compiled
@@ -137,7 +142,7 @@ def _discount_outliers_in_place(terms: np.ndarray, first: int) -> None:
 
 @compiled
 def _add_solution(
-    terms: np.ndarray, unknowns: np.ndarray, half: float, normal: np.ndarray
+    terms: np.ndarray, unknowns: np.ndarray, rest: np.ndarray, half: float, normal: np.ndarray
 ) -> float:
     """Add the damped least-squares step to the unknowns, of which the last two are the exposure."""
     count, size = len(unknowns), terms.shape[1]
@@ -149,7 +154,7 @@ def _add_solution(
         moves = i < count - 2
         stiffness = _STIFFNESS[i] * textured if moves else 1e-4 + 3e-4 * normal[i, i]
         normal[i, i] += stiffness
-        normal[count, i] -= stiffness * unknowns[i] * (half if moves else 1.0)
+        normal[count, i] -= stiffness * (unknowns[i] - rest[i]) * (half if moves else 1.0)
     cholesky_in_place(normal, count)
     step, size_of_step = normal[count], 0.0
     for i in range(count - 1, -1, -1):

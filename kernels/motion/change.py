@@ -12,7 +12,6 @@ from foveate.kernels.motion.warp import (
     GAIN,
     OFFSET,
     STEEPNESS,
-    fill_predicted,
     gradients,
     violence,
 )
@@ -34,7 +33,7 @@ def motion_and_flicker(
     predicted: np.ndarray,
     slopes: np.ndarray,
     chroma: np.ndarray,
-    old_chroma: np.ndarray,
+    predicted_chroma: np.ndarray,
     warp: np.ndarray,
 ) -> np.ndarray:
     """The change in each cell, split into what a local shift explains, and the rest: flicker."""
@@ -44,12 +43,12 @@ def motion_and_flicker(
     smooth_in_place(terms[_SQUARE:])
 
     # A thing of the ground's own brightness changes only the color.
-    tint, expected = warp.copy(), np.empty((rows, columns), f32)
-    tint[OFFSET], noise = 0, 0.02 + abs(warp[GAIN]) + abs(warp[OFFSET])
+    tint, noise = for_chroma(warp), 0.02 + abs(warp[GAIN]) + abs(warp[OFFSET])
     flat, recolored = terms.reshape(_TERMS, -1), np.zeros(rows * columns, f32)
     for k in range(len(chroma)):
-        fill_predicted(old_chroma[k], chroma[k], tint, expected)
-        change = _unexplained(chroma[k], expected, gradients(chroma[k]), tint, noise, 0.5)
+        change = _unexplained(
+            chroma[k], predicted_chroma[k], gradients(chroma[k]), tint, noise, 0.5
+        )
         for i, value in enumerate(change.reshape(-1)):
             recolored[i] += abs(value) / f32(2)
 
@@ -64,6 +63,25 @@ def motion_and_flicker(
         share = min(f32(1.6) * (fitted + f32(1e-7)) / (flat[_SQUARE, i] + f32(1e-7)), f32(1))
         out[MOTION, i], out[FLICKER, i] = size * share, size * (f32(1) - share)
     return parts
+
+
+@compiled
+def for_chroma(warp: np.ndarray) -> np.ndarray:
+    """An offset of exposure leaves the differences between colors as they are."""
+    tint = warp.copy()
+    tint[OFFSET] = 0
+    return tint
+
+
+@compiled
+def nearest_within(now: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+    """Sample by sample, the value nearest to `now` in the range of a stack of predictions."""
+    low, high = predictions[0].copy().reshape(-1), predictions[0].copy().reshape(-1)
+    for k in range(1, len(predictions)):
+        other = predictions[k].reshape(-1)
+        for i in range(len(low)):
+            low[i], high[i] = min(low[i], other[i]), max(high[i], other[i])
+    return np.minimum(np.maximum(now.reshape(-1), low), high).reshape(now.shape)
 
 
 @compiled

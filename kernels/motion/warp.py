@@ -27,11 +27,25 @@ def homography(warp: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return out_of @ back @ into
 
 
+def warp_of(matrix: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The inverse of `homography`, with no change of exposure."""
+    into, out_of = _centered(shape)
+    back = into @ matrix @ out_of
+    (xx, xy, x), (yx, yy, y), (depth_x, depth_y, _) = (back / back[-1, -1]).tolist()
+    return np.array([-x, -y, 1 - xx, -xy, -yx, 1 - yy, depth_x, depth_y, 0, 0])
+
+
 @lru_cache(maxsize=64)
 def _centered(shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
     down, across = np.divide(shape, max(shape))
     into = np.array([[2 * across, 0, -across], [0, 2 * down, -down], [0, 0, 1]])
     return into, np.linalg.inv(into)
+
+
+def predict(then: np.ndarray, now: np.ndarray, warp: np.ndarray) -> np.ndarray:
+    out = np.empty_like(now)
+    fill_predicted(then, now, warp, out)
+    return out
 
 
 @compiled
@@ -40,7 +54,7 @@ def fill_predicted(then: np.ndarray, now: np.ndarray, warp: np.ndarray, out: np.
     rows, columns = then.shape
     half, flat = f32(max(rows, columns) / 2), then.reshape(-1)
     gain, offset = f32(1 + warp[GAIN]), f32(warp[OFFSET])
-    if not (warp[PAN_X] or warp[PAN_Y]):
+    if not violence(warp):
         still = out.reshape(-1)
         for i in range(len(flat)):
             still[i] = min(gain * flat[i] + offset, f32(1))

@@ -4,25 +4,34 @@ from collections import deque
 from dataclasses import dataclass
 from functools import reduce
 
-import cv2
 import numpy as np
 
 from foveate.kernels.motion import change
-from foveate.kernels.motion.alignment import Alignment, align
-from foveate.kernels.motion.warp import GAIN, PAN_X, PAN_Y, WARP, gradients, homography
+from foveate.kernels.motion.likeness import is_blank
+from foveate.kernels.motion.warp import GAIN, OFFSET, homography, predict, violence, warp_of
+from foveate.kernels.pixels.grids import resampled
+from foveate.kernels.subspace.linear import mean
 from foveate.models.catalog import FLICKER, MOTION
 from foveate.models.cue import Percept, Sight
 from foveate.models.default.channels import CHROMA, CONTRAST, LUMA, OnCells
-from foveate.models.geometry.scene_motion import STILL, SceneMotion
+from foveate.models.default.ego import EgoMotion, Fit
+from foveate.models.default.recognition import is_commotion, recognize
+from foveate.models.geometry.scene_motion import MIDDLE, STILL, SceneMotion
 
 CHANGE_FEATURES = "change features"  # motion and flicker, for later cues
 
 # Each frame is compared with the one this many seconds before it, at any frame rate. That is long
 # enough for 45 pixels a second to rise above noise, and half a period of 5 Hz flicker.
 _LAG = 0.09
-_LOST = 1.2  # a misfit, in samples, at which a block shows something else altogether
-_DARKENED = -0.5  # a gain that only fits by fading the earlier frame out
-_JERK = 0.004  # of the frame: a step this far from the mean one is no error of measurement
+_DOUBTFUL = 0.6  # a misfit, in samples, from which the frame may show something else
+_FADED = -0.5  # a gain that only fits by fading the earlier frame out
+_RELIT = 1.2  # a factor of light past which clipping leaves more change than things that move
+_DEEP_BANDS = 1.9  # the same for the lightest line over the darkest, as in half a flash
+_DIM = 0.03  # a level that is added to both sides of that factor, so that noise makes none
+# Distances are fractions of the frame.
+_JERK = 0.004  # a step this far from the mean one is no error of measurement
+_BRISK = 0.04  # slopes don't lead back from a step this long, so the next is expected to be alike
+_FAR = 0.2  # frames further apart than this are too unlike to show what has moved
 
 
 @dataclass(slots=True)
@@ -30,16 +39,18 @@ class _Past:
     time: float
     luma: np.ndarray
     chroma: np.ndarray
-    step: SceneMotion  # from the frame before it
+    blank: bool
+    step: SceneMotion = STILL  # from the frame before it
+    expected: SceneMotion = STILL  # the same, as it was known beforehand
 
 
 class Change(OnCells):
     """Follows frames of one size, whose times never go back unless they come anew."""
 
     _began: float
-    _rate: np.ndarray  # the camera's warp per second
-    _misfit: float  # how well the last warp fitted
+    _ego: EgoMotion
     _recent: np.ndarray  # motion, flicker and habituation
+    _shown: _Past | None  # the last frame that was not blank
 
     def __init__(self) -> None:
         self._past: deque[_Past] = deque(maxlen=64)
@@ -47,77 +58,160 @@ class Change(OnCells):
     def look(self, sight: Sight) -> Percept:
         if sight.time is None:
             return Percept()
-        return self.follow(sight.earlier, sight.time, anew=sight.anew)
+        camera = sight.settings.camera or sight.frame.camera
+        lens = camera.pinhole(sight.frame.size_wh) if camera else None
+        return self.follow(sight.earlier, sight.time, anew=sight.anew, turn=sight.turn, lens=lens)
 
-    def follow(self, channels: Percept, time: float, *, anew: bool) -> Percept:
-        """Take in the still channels of the next frame."""
+    def follow(
+        self,
+        channels: Percept,
+        time: float,
+        *,
+        anew: bool,
+        turn: SceneMotion = STILL,
+        lens: np.ndarray | None = None,
+    ) -> Percept:
+        """Take in the still channels of the next frame. `turn` is what a pose says of its step."""
         luma, chroma, contrast = (channels.features[name] for name in (LUMA, CHROMA, CONTRAST))
-        now, past = _Past(time, luma, chroma, STILL), self._past
+        now = _Past(time, luma, chroma, is_blank(luma))
         if anew:
-            return self._start(now, cut=False)
-        while len(past) > 1 and abs(time - past[1].time - _LAG) <= abs(time - past[0].time - _LAG):
+            self._shown = None
+            percept = self._start(now)
+        else:
+            last = self._past[-1].step
+            now.expected = turn or (last if _BRISK < last.travel < _FAR else STILL)
+            percept = self._advance(now, contrast, lens)
+        if not now.blank:
+            self._shown = now
+        return percept
+
+    def _advance(self, now: _Past, contrast: np.ndarray, lens: np.ndarray | None) -> Percept:
+        if now.expected.travel > _FAR:
+            return self._leap(now, lens)
+        earlier, shape = self._look_back(now), now.luma.shape
+        then, *between = self._past
+        span = max(now.time - then.time, 1e-3)
+        known = None
+        if now.expected or any(past.expected for past in between):
+            known = warp_of(earlier.then(now.expected).inverse().matrix, shape)
+        fit = self._ego.fit(then.luma, now.luma, span, known)
+        if violence(fit.warp):
+            now.step = _step(fit.warp, (now.time - self._past[-1].time) / span, earlier, shape)
+
+        usual, shown, relit = (
+            self._ego.misfit,
+            self._shown,
+            _is_relit(then, now, fit),
+        )
+        if shown is None or now.blank:  # there is no telling until the light is back
+            if relit:
+                return self._resume(now, STILL, relit=True)
+        elif relit or fit.warp[GAIN] < _FADED or fit.misfit > max(_DOUBTFUL, 1.3 * usual):
+            seen = recognize(shown.luma, now.luma, (STILL, now.step), lens)
+            if not (seen or is_commotion(shown, now, sudden=fit.misfit > 2 * usual)):
+                return self._start(now, cut=True)
+            if seen and (relit or seen.intact or seen.step not in (STILL, now.step)):
+                return self._resume(now, seen.step, relit=relit or seen.step.travel < _BRISK)
+        self._ego.keep(fit, span)
+        return self._compare(now, fit, contrast)
+
+    def _look_back(self, now: _Past) -> SceneMotion:
+        """Drop the frames before the one to compare with. Returns the motion from it to the last."""
+        past, goal = self._past, now.time - _LAG
+        while len(past) > 1 and abs(past[1].time - goal) <= abs(past[0].time - goal):
             past.popleft()
-        then, elapsed = past[0], time - past[-1].time
-        span = max(time - then.time, 1e-3)
+        while True:
+            earlier = reduce(SceneMotion.then, [frame.step for frame in past][1:], STILL)
+            if len(past) == 1 or earlier.then(now.expected).travel < _FAR:
+                return earlier
+            past.popleft()
 
-        slopes = gradients(luma)
-        misfit, warp, predicted = self._camera_motion(then.luma, luma, slopes, span)
-        if (misfit > _LOST or warp[GAIN] < _DARKENED) and misfit > 2 * self._misfit:
-            return self._start(now, cut=True)
-        self._rate, self._misfit = warp / span, misfit
-        if warp[PAN_X] or warp[PAN_Y]:
-            now.step = self._step(warp, elapsed / span, luma.shape)
-            self._recent = np.array([now.step.map(plane) for plane in self._recent])
-        past.append(now)
+    def _leap(self, now: _Past, lens: np.ndarray | None) -> Percept:
+        """The pose says that the camera has jumped. The pictures say how far, if they overlap."""
+        seen = recognize(self._past[-1].luma, now.luma, (now.expected, STILL), lens)
+        return self._resume(now, seen.step if seen else now.expected)
 
-        parts = change.motion_and_flicker(luma, predicted, slopes, chroma, then.chroma, warp)
+    def _compare(self, now: _Past, fit: Fit, contrast: np.ndarray) -> Percept:
+        then, elapsed = self._past[0], now.time - self._past[-1].time
+        self._past.append(now)
+        self._carry(now.step)
+        tint = change.for_chroma(fit.warp)
+        luma = _expected(then.luma, now.luma, fit.predicted, fit)
+        chroma = np.array(
+            [
+                _expected(before, after, predict(before, after, tint), fit)
+                for before, after in zip(then.chroma, now.chroma, strict=True)
+            ]
+        )
+        parts = change.motion_and_flicker(now.luma, luma, fit.slopes, now.chroma, chroma, fit.warp)
         cell = change.onset_cell(self._recent[change.HABITUATION], parts, contrast)
         change.accumulate_into(self._recent, parts, elapsed, cell)
-        percept = self._evidence()
-        percept.motion = now.step
-        if cell >= 0 and time - self._began > 2 * _LAG:  # at first, all that moves has just begun
+        percept = self._evidence(now)
+        if cell >= 0 and now.time - self._began > 2 * _LAG:  # at first, all motion has just begun
             rows, columns = contrast.shape
             percept.onset = complex(
                 (cell % columns + 0.5) / columns, (cell // columns + 0.5) / rows
             )
         return percept
 
-    def _camera_motion(
-        self, then: np.ndarray, now: np.ndarray, slopes: np.ndarray, span: float
-    ) -> Alignment:
-        """Expect the camera to go on as it did, and search further only if that fits badly."""
-        found = align(then, now, slopes, self._rate * span, steps=3)
-        if found.misfit > 1.25 * self._misfit + 0.05:
-            found = align(then, now, slopes, found.warp, steps=8)
-        if found.misfit > max(1.25 * self._misfit, _LOST / 2):  # too far for slopes to lead back
-            jerk = np.zeros(WARP)
-            jerk[[PAN_X, PAN_Y]] = cv2.phaseCorrelate(then.copy(), now.copy())[0]
-            other = align(then, now, slopes, jerk * 2 / max(now.shape), steps=8)
-            return other if other.misfit < found.misfit else found
-        return found
-
-    def _step(self, warp: np.ndarray, share: float, shape: tuple[int, ...]) -> SceneMotion:
-        """The part of a warp that came since the last frame, which is this share of its time.
-
-        Taking out the earlier steps is exact, but hands their errors on without end. So the even
-        share serves unless the camera has jerked.
-        """
-        even = SceneMotion(homography(share * warp, shape)).inverse()
-        middle = 0.5 + 0.5j
-        earlier = reduce(SceneMotion.then, [past.step for past in self._past][1:], STILL)
-        exact = SceneMotion(homography(warp, shape)).then(earlier).inverse()
-        return even if abs(exact.point(middle) - even.point(middle)) < _JERK else exact
-
-    def _start(self, now: _Past, *, cut: bool) -> Percept:
-        self._began = now.time
-        self._past.clear()
-        self._past.append(now)
-        self._rate, self._misfit = np.zeros(WARP), 0.0
+    def _start(self, now: _Past, *, cut: bool = False) -> Percept:
         self._recent = np.zeros((change.HABITUATION + 1, *now.chroma.shape[1:]), np.float32)
-        percept = self._evidence()
+        percept = self._resume(now, STILL)
         percept.cut = cut
         return percept
 
-    def _evidence(self) -> Percept:
+    def _resume(self, now: _Past, step: SceneMotion, *, relit: bool = False) -> Percept:
+        """Go on with the same scene, from a frame that can't be compared with the earlier ones."""
+        self._began, self._ego, now.step = now.time, EgoMotion(), step
+        self._past.clear()
+        self._past.append(now)
+        self._carry(step)
+        if step.travel > _FAR:  # most of it would be its own smeared edge
+            self._recent = np.zeros_like(self._recent)
+        percept = self._evidence(now)
+        percept.relit = relit
+        return percept
+
+    def _carry(self, step: SceneMotion) -> None:
+        if step:
+            self._recent = np.array([step.map(plane) for plane in self._recent])
+
+    def _evidence(self, now: _Past) -> Percept:
         features, (motion, flicker) = change.normalized(self._recent)
-        return Percept({MOTION: motion, FLICKER: flicker}, {CHANGE_FEATURES: features})
+        maps = {MOTION: motion, FLICKER: flicker}
+        return Percept(maps, {CHANGE_FEATURES: features}, motion=now.step)
+
+
+def _expected(then: np.ndarray, now: np.ndarray, predicted: np.ndarray, fit: Fit) -> np.ndarray:
+    """The nearest to `now` that a still world could look."""
+    if fit.bands is None:
+        return predicted
+    depth = resampled(np.broadcast_to(fit.bands - 1, fit.predicted.shape), now.shape)
+    # Highlights don't follow the bands, and a color with one clipped channel may go either way.
+    is_luma = now.shape == fit.predicted.shape
+    bounds = (0 * depth, 1.3 * depth * predicted) if is_luma else (-0.7 * depth, 0.7 * depth)
+    return change.nearest_within(now, predicted + bounds)
+
+
+def _is_relit(then: _Past, now: _Past, fit: Fit) -> bool:
+    """By the fit's exposure, which can go astray, and by the means, which a turn changes too."""
+    if fit.bands is not None and fit.bands.max() > _DEEP_BANDS * fit.bands.min():
+        return True
+    before, after = (float(mean(frame.luma.reshape(-1))) + _DIM for frame in (then, now))
+    fitted = before + fit.warp[GAIN] * (before - _DIM) + fit.warp[OFFSET]
+    if then.blank:
+        fitted = after
+    return min(after, fitted) > _RELIT * before or max(after, fitted) < before / _RELIT
+
+
+def _step(
+    warp: np.ndarray, share: float, earlier: SceneMotion, shape: tuple[int, ...]
+) -> SceneMotion:
+    """The part of a warp that came since the last frame, which is this share of its time.
+
+    Taking out the `earlier` steps is exact, but hands their errors on without end. So the even
+    share serves unless the camera has jerked.
+    """
+    even = SceneMotion(homography(share * warp, shape)).inverse()
+    exact = SceneMotion(homography(warp, shape)).then(earlier).inverse()
+    return even if abs(exact.point(MIDDLE) - even.point(MIDDLE)) < _JERK else exact

@@ -4,7 +4,10 @@ import math
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from foveate.models.geometry import calibration
 
@@ -107,6 +110,10 @@ class Camera:
             aims.append(Aim(ray, math.atan2(-side.real, z), math.asin(side.imag)))
         return aims
 
+    def pinhole(self, size_wh: tuple[int, int]) -> np.ndarray:
+        """The matrix from a ray to fractions of the frame, for the ideal lens most like this one."""
+        return _pinhole(self, size_wh)
+
     def _distort(self, point: complex) -> complex:
         """The lens, on x + iy. A fisheye's radius is the angle off the axis, not its tangent."""
         r2 = point.real * point.real + point.imag * point.imag
@@ -138,6 +145,16 @@ class Camera:
             else:
                 step /= 2
         return best
+
+
+@lru_cache(maxsize=16)
+def _pinhole(camera: Camera, size_wh: tuple[int, int]) -> np.ndarray:
+    near, far = 0.25, 0.75  # the two agree here, so distortion errs as much inside as outside
+    places = np.array([(near, 0.5), (far, 0.5), (0.5, near), (0.5, far)])
+    rays = np.array([aim.ray for aim in camera.aim(places * size_wh - 0.5, size_wh)])
+    (left, _), (right, _), (_, top), (_, bottom) = rays[:, :2] / rays[:, 2:]
+    fx, fy = (far - near) / (right - left), (far - near) / (bottom - top)
+    return np.array([[fx, 0, near - fx * left], [0, fy, near - fy * top], [0, 0, 1]])
 
 
 def _cross(a: complex, b: complex) -> float:

@@ -1,11 +1,14 @@
 """How the camera's own motion has moved the scene, as a value that moves points, boxes and maps."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
 
 from foveate.models.geometry.region import Region
+
+MIDDLE = 0.5 + 0.5j
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -50,15 +53,32 @@ class SceneMotion:
         """A map that covers the frame. What comes into view continues its edge."""
         if not self:
             return values
-        rows, columns = values.shape
-        to_cells = np.array([[columns, 0, -0.5], [0, rows, -0.5], [0, 0, 1]])
-        from_cells = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]]) / [[columns], [rows], [1]]
         return cv2.warpPerspective(
-            values,
-            to_cells @ self.matrix @ from_cells,
-            (columns, rows),
-            borderMode=cv2.BORDER_REPLICATE,
+            values, self.on_grid(values.shape), values.shape[::-1], borderMode=cv2.BORDER_REPLICATE
         )
+
+    def on_grid(self, shape: tuple[int, ...]) -> np.ndarray:
+        """The matrix for the cells of a map of this shape."""
+        into, out_of = grid_matrices(shape)
+        return into @ self.matrix @ out_of
+
+    @classmethod
+    def from_grid(cls, matrix: np.ndarray, shape: tuple[int, ...]) -> SceneMotion:
+        into, out_of = grid_matrices(shape)
+        return cls(out_of @ matrix @ into)
+
+    @property
+    def travel(self) -> float:
+        """How far the middle of the frame goes."""
+        return abs(self.point(MIDDLE) - MIDDLE) if self else 0.0
 
 
 STILL = SceneMotion(np.eye(3))
+
+
+@lru_cache(maxsize=64)
+def grid_matrices(shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """From fractions of the frame to the cells of a map, and back."""
+    rows, columns = shape
+    into = np.array([[columns, 0, -0.5], [0, rows, -0.5], [0, 0, 1]])
+    return into, np.linalg.inv(into)

@@ -1,0 +1,61 @@
+"""Fitting what the camera itself does to the picture: its motion, its exposure and its shutter."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from foveate.kernels.motion.alignment import align
+from foveate.kernels.motion.bands import bands
+from foveate.kernels.motion.warp import GAIN, WARP, gradients, predict
+
+_CLEAN = 0.15  # a misfit, in samples, that leaves no room for bands
+
+
+class Fit(NamedTuple):
+    """An earlier frame laid over this one."""
+
+    misfit: float  # about how many samples the typical block is off
+    warp: np.ndarray
+    predicted: np.ndarray
+    slopes: np.ndarray
+    bands: np.ndarray | None  # the gain of each line, which `predicted` lacks
+
+
+class EgoMotion:
+    """Expects the camera to go on as it did, and searches further only if that fits badly."""
+
+    def __init__(self) -> None:
+        self._rate = np.zeros(WARP)  # the warp per second
+        self.misfit = 0.0  # of the last fit that was kept
+
+    def keep(self, fit: Fit, span: float) -> None:
+        self._rate, self.misfit = fit.warp / span, fit.misfit
+
+    def fit(self, then: np.ndarray, now: np.ndarray, span: float, known: np.ndarray | None) -> Fit:
+        """For luma planes `span` seconds apart. `known` is about the warp, if that is known."""
+        guess = self._rate * span
+        rest = np.zeros(WARP) if known is None else known
+        if known is not None:
+            guess[:GAIN] = known[:GAIN]
+
+        def aligned(gains: np.ndarray | None) -> Fit:
+            luma = now if gains is None else now / gains
+            slopes = gradients(luma)
+            found = align(then, luma, slopes, guess, steps=3, rest=rest)
+            if found.misfit > 1.25 * self.misfit + 0.05:
+                found = align(then, luma, slopes, found.warp, steps=8, rest=rest)
+            return Fit(*found, slopes, gains)
+
+        best = aligned(None)
+        if best.misfit < _CLEAN:
+            return best
+        # Bands mislead an alignment, so they are first measured against the guess.
+        guess[GAIN:], unaided = 0, best.misfit
+        for warp in (guess, None):
+            warp = np.concatenate((best.warp[:GAIN], guess[GAIN:])) if warp is None else warp
+            if (gains := bands(now, predict(then, now, warp))) is not None:
+                evened = aligned(gains)
+                best = evened if evened.misfit < min(0.8 * unaided, best.misfit) else best
+            if best.misfit < _CLEAN:
+                break
+        return best
