@@ -6,6 +6,7 @@ import numpy as np
 
 from foveate.kernels.pixels.pictures import as_bgr, resize
 from foveate.models.geometry.camera import Camera
+from foveate.models.geometry.pose import Pose
 
 type Size = tuple[int, int]  # width, height
 
@@ -21,6 +22,7 @@ class Frame:
     """
 
     camera: Camera | None = None  # the intrinsics, where the source knows them
+    pose: Pose | None = None  # where the camera pointed, likewise
 
     def __init__(
         self, image: np.ndarray, time: float, index: int = 0, size_wh: Size | None = None

@@ -3,13 +3,13 @@
 import math
 import numbers
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from foveate.models.catalog import model_named
+from foveate.models.catalog import CHANNELS, model_named
 from foveate.models.geometry.camera import Camera
 from foveate.models.settings import Familiar, Settings, Sought
 
@@ -31,6 +31,12 @@ def number(
         bounds = f"from {least} to {most}" if most < math.inf else seconds
         raise ValueError(f"{name} must be a finite number {bounds}, not {value}")
     return kind(value)
+
+
+def identifier(id: Any) -> int:
+    if not isinstance(id, numbers.Integral) or isinstance(id, bool):
+        raise TypeError(f"id must be the whole number in a focus's `id`, not {id!r}")
+    return int(id)
 
 
 def _targets(spec: Any, model: str) -> tuple[Sought, ...]:
@@ -56,6 +62,15 @@ def _memory(name: str, memory: Any) -> Familiar | None:
     return memory
 
 
+def _channels(name: str, weights: Any) -> dict[str, float]:
+    if not isinstance(weights, Mapping | None):
+        raise TypeError(f"{name} must give each a weight, as in {{'motion': 3}}, not {weights!r}")
+    for channel in (weights := weights or {}):
+        if channel not in CHANNELS:
+            raise ValueError(f"{name} has no {channel!r}: choose among {', '.join(CHANNELS)}")
+    return {key: number(f"{name}[{key!r}]", weight, most=100) for key, weight in weights.items()}
+
+
 def _camera(name: str, camera: Any) -> Camera | None:
     if camera is not None and not isinstance(camera, Camera):
         raise TypeError(f"{name} must be a foveate.Camera, such as Camera.from_fov(70)")
@@ -75,6 +90,7 @@ def _ignore(name: str, mask: Any) -> np.ndarray | None:
 _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "model": _model,
     "memory": _memory,
+    "channels": _channels,
     "camera": _camera,
     "ignore": _ignore,
     "foci": partial(number, least=1, most=100, kind=int),

@@ -21,6 +21,10 @@ class Focus:
     ray: tuple[float, float, float] | None = None
     pan: float | None = None
     tilt: float | None = None
+    # With a pose as well: the same in the fixed frame, so the angles are the pose that centers it.
+    world_ray: tuple[float, float, float] | None = None
+    world_pan: float | None = None
+    world_tilt: float | None = None
 
     def crop(self, image: np.ndarray, *, margin: float = 0.0) -> np.ndarray:
         """Copy the box out of the frame, grown on each side by `margin` times its size."""

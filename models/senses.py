@@ -10,9 +10,11 @@ from foveate.models.cue import Cue, Percept, Sight
 from foveate.models.frame import Frame, Size
 from foveate.models.geometry.scene_motion import STILL, SceneMotion
 from foveate.models.selection.ignore import IgnoreMask, Surround
+from foveate.models.selection.weighting import weighted
 from foveate.models.settings import Settings
 
 _EARLY = 1e-3  # seconds by which a frame's time may have been rounded down
+_STALE = 0.25  # of the frame: after a turn this far, too much of it is new to a slow cue
 
 
 @dataclass(slots=True)
@@ -50,24 +52,30 @@ class Senses:
         ignored: IgnoreMask | None,
         *,
         anew: bool,
+        turn: SceneMotion = STILL,
     ) -> tuple[Percept, IgnoreMask | None]:
-        """All the cues' evidence, and what lay outside the picture or was ignored."""
+        """All the cues' evidence, and what lay outside the picture or was ignored.
+
+        `turn` is what the camera's pose says of the step from the frame before.
+        """
         sizes = self.sizes(frame.size_wh, settings, still=time is None)
         mask = self._surround.around(frame.resized(next(iter(sizes.values()))), ignored, anew=anew)
         whole, images = Percept(), dict[Size, np.ndarray]()
         for cue, size in sizes.items():
             last = None if anew or whole.cut else self._looks.get(cue)
-            if last and time is not None and time - last.time < 1 / cue.rate - _EARLY:
+            if last and time is not None:
                 last.since = last.since.then(whole.motion)
-                whole.absorb(last.percept.carried(last.since))
-                continue
+                period = (1 + whole.relit) / cue.rate  # a look at a flash would outlast it
+                if time - last.time < period - _EARLY and last.since.travel < _STALE:
+                    whole.absorb(last.percept.carried(last.since))
+                    continue
             if size not in images:
                 image = frame.resized(size)
                 images[size] = mask.painted_over(image) if mask else image
-            percept = cue.look(Sight(images[size], frame, time, anew, settings, whole))
+            percept = cue.look(Sight(images[size], frame, time, anew, settings, whole, turn))
             if time is not None and 1 / cue.rate:
                 self._looks[cue] = _Look(percept, time)
             whole.absorb(percept)
         if mask:
             whole.matches, whole.faces = mask.outside(whole.matches), mask.outside(whole.faces)
-        return whole, mask
+        return weighted(whole, settings.channels), mask

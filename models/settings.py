@@ -1,5 +1,6 @@
 """`Attention`'s options at one moment, once they have been checked."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
@@ -43,5 +44,6 @@ class Settings:
     explore: float
     center_bias: float
     lateral_inhibition: int
+    channels: Mapping[str, float]
     camera: Camera | None
     ignore: np.ndarray | None

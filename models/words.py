@@ -1,5 +1,6 @@
 """Lists as people type them."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 
@@ -8,3 +9,15 @@ def comma_list(text: str) -> list[str]:
     if "," not in text or Path(text).expanduser().is_file():
         return [text.strip()]
     return [part.strip() for part in text.split(",") if part.strip()] or [""]
+
+
+def named_numbers(pairs: Iterable[str]) -> dict[str, float]:
+    """From words such as "motion=3"."""
+    numbers = {}
+    for pair in pairs:
+        name, _, number = str(pair).partition("=")
+        try:
+            numbers[name.strip()] = float(number)
+        except ValueError:
+            raise ValueError(f"{pair!r} is not a name and a number, as in motion=3") from None
+    return numbers

@@ -60,7 +60,14 @@ class Change(OnCells):
             return Percept()
         camera = sight.settings.camera or sight.frame.camera
         lens = camera.pinhole(sight.frame.size_wh) if camera else None
-        return self.follow(sight.earlier, sight.time, anew=sight.anew, turn=sight.turn, lens=lens)
+        percept = self.follow(
+            sight.earlier, sight.time, anew=sight.anew, turn=sight.turn, lens=lens
+        )
+        if weights := sight.settings.channels:
+            shares = [min(weights.get(name, 1), 1) for name in (MOTION, FLICKER)]
+            percept.features[CHANGE_FEATURES] *= np.reshape(shares, (2, 1, 1))
+            percept.onset = percept.onset if min(shares) > 0 else None
+        return percept
 
     def follow(
         self,
@@ -80,12 +87,14 @@ class Change(OnCells):
         else:
             last = self._past[-1].step
             now.expected = turn or (last if _BRISK < last.travel < _FAR else STILL)
-            percept = self._advance(now, contrast, lens)
+            percept = self._advance(now, contrast, turn, lens)
         if not now.blank:
             self._shown = now
         return percept
 
-    def _advance(self, now: _Past, contrast: np.ndarray, lens: np.ndarray | None) -> Percept:
+    def _advance(
+        self, now: _Past, contrast: np.ndarray, turn: SceneMotion, lens: np.ndarray | None
+    ) -> Percept:
         if now.expected.travel > _FAR:
             return self._leap(now, lens)
         earlier, shape = self._look_back(now), now.luma.shape
@@ -109,6 +118,8 @@ class Change(OnCells):
         elif relit or fit.warp[GAIN] < _FADED or fit.misfit > max(_DOUBTFUL, 1.3 * usual):
             seen = recognize(shown.luma, now.luma, (STILL, now.step), lens)
             if not (seen or is_commotion(shown, now, sudden=fit.misfit > 2 * usual)):
+                if turn.travel > _BRISK:  # blurred, no doubt
+                    return self._resume(now, turn)
                 return self._start(now, cut=True)
             if seen and (relit or seen.intact or seen.step not in (STILL, now.step)):
                 return self._resume(now, seen.step, relit=relit or seen.step.travel < _BRISK)

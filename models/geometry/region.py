@@ -25,6 +25,12 @@ class Region(NamedTuple):
             self.x, self.y, self.left, self.top, self.right, self.bottom, score, self.target
         )
 
+    def at(self, place: complex) -> Region:
+        """The same, with its point and its box moved."""
+        x, y, left, top, right, bottom, score, target = self
+        dx, dy = place.real - x, place.imag - y
+        return Region(x + dx, y + dy, left + dx, top + dy, right + dx, bottom + dy, score, target)
+
     def holds(self, x: float, y: float) -> bool:
         return self.left <= x <= self.right and self.top <= y <= self.bottom
 

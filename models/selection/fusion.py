@@ -61,7 +61,8 @@ def cause(region: Region, percept: Percept, settings: Settings) -> str:
         pull, name = max((value_at(values, x, y), name) for name, values in percept.pulls.items())
         if pull > value_at(maps[BOTTOM_UP], x, y):
             return name
-    return max([(value_at(maps[name], x, y), name) for name in CHANNELS if name in maps])[1]
+    weights = {name: settings.channels.get(name, 1.0) for name in CHANNELS if name in maps}
+    return max([(weight * value_at(maps[name], x, y), name) for name, weight in weights.items()])[1]
 
 
 def _with_matches(

@@ -5,6 +5,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from foveate.models.geometry.pose import View, angle_between
 from foveate.models.geometry.region import Region
 from foveate.models.geometry.scene_motion import SceneMotion
 
@@ -15,6 +18,9 @@ _GRACE = 0.5  # seconds that a thing keeps its id while unseen
 _JITTER = 0.005  # a reported place trails the measured one by this much at most
 _SETTLING = 0.15  # seconds in which that gap shrinks by a factor of e
 _MOMENTUM = 0.2  # seconds over which a velocity is averaged
+_AWAY = 30.0  # seconds that a thing is remembered out of view, at least
+_STEERED = 3.0  # seconds that a held or dismissed thing keeps its id while unseen, at least
+_TURN = 0.05  # radians past which the lens itself carries a track, since a homography would err
 
 
 @dataclass(eq=False, slots=True)
@@ -27,10 +33,20 @@ class Track:
     place: complex  # x + iy, as measured
     velocity: complex = 0j  # its own, apart from the camera's
     released: float = -math.inf  # when the focus last left it
+    returned: float = -math.inf  # when its place last came back into view
+    away: bool = False  # whether the camera has turned from it, so that `region` is out of date
+    steered: bool = False  # whether it is held or dismissed
 
-    def follow(self, region: Region, time: float, elapsed: float) -> None:
-        self.velocity += (region.place - self.place) / (elapsed + _MOMENTUM)
-        self.place, self.seen = region.place, time
+    def move(self, region: Region) -> None:
+        self.place += region.place - self.region.place
+        self.region = region
+
+    def follow(self, region: Region, time: float, elapsed: float, *, swift: bool) -> None:
+        """In a `swift` turn, the frame's edge drags peaks along, so their places teach nothing."""
+        if not swift:
+            self.velocity += (region.place - self.place) / (elapsed + _MOMENTUM)
+            self.place = region.place
+        self.seen = time
         kept = math.exp(-elapsed / _SETTLING)
         *measured, score, target = region
         *reported, _, _ = self.region
@@ -42,29 +58,95 @@ class Track:
 
 
 class Tracker:
+    """With a view, a thing that leaves the frame keeps its direction until the camera turns back."""
+
     def __init__(self) -> None:
         self._ids = itertools.count()
-        self.tracks: list[Track] = []
+        self.reset()
 
     def reset(self) -> None:
         """Forget the scene. Ids are never used twice."""
-        self.tracks = []
+        self.tracks: list[Track] = []
+        self.away: list[Track] = []
+        self._directions = np.empty((0, 3))  # of those that are away
+        self._view: View | None = None
+        self._swift = False  # whether the view has just turned far
 
     def begin(self, region: Region, time: float) -> Track:
         self.tracks.append(Track(next(self._ids), region, time, region.place))
         return self.tracks[-1]
 
-    def predict(self, motion: SceneMotion, time: float, elapsed: float, patience: float) -> None:
+    def named(self, id: int | None) -> Track | None:
+        return next((track for track in (*self.tracks, *self.away) if track.id == id), None)
+
+    def predict(
+        self,
+        motion: SceneMotion,
+        time: float,
+        elapsed: float,
+        patience: float,
+        view: View | None = None,
+    ) -> None:
         """Move the tracks on to a frame. One that had the focus is kept for `patience` seconds."""
         lately = time - elapsed - _GRACE
-        self.tracks = [t for t in self.tracks if t.seen >= lately or time - t.released < patience]
+        self.tracks = [
+            track
+            for track in self.tracks
+            if max(track.seen, track.returned) >= lately - track.steered * max(patience, _STEERED)
+            or time - track.released < patience
+        ]
+        last, self._view, self._swift = self._view, view, False
+        if last and view:
+            self._turn(last, view, motion, time, max(patience, _AWAY))
+        else:
+            self.away, self._directions = [], np.empty((0, 3))
+            self._carry(motion)
         for track in self.tracks:
-            if motion:
-                moved = motion.region(track.region)
-                track.place += moved.place - track.region.place
-                track.region = moved
             if track.seen >= lately:
                 track.place += track.velocity * elapsed
+
+    def _carry(self, motion: SceneMotion) -> None:
+        if motion:
+            for track in self.tracks:
+                track.move(motion.region(track.region))
+
+    def _turn(
+        self, last: View, view: View, motion: SceneMotion, time: float, memory: float
+    ) -> None:
+        """Put away what has left the view, and bring back what has come into it."""
+        self._swift = angle_between(last.rotation, view.rotation) > _TURN
+        if self._swift:
+            leaving, self.tracks = self.tracks, []
+            places = [track.place for track in leaving]
+        elif motion:
+            before = {track: track.place for track in self.tracks}
+            self._carry(motion)
+            leaving = [track for track in self.tracks if not _in_frame(track.place)]
+            self.tracks = [track for track in self.tracks if track not in leaving]
+            places = [before[track] for track in leaving]
+        else:
+            return
+        known = len(self.away)
+        if leaving:
+            self.away += leaving
+            for track in leaving:
+                track.away = True
+            self._directions = np.vstack([self._directions, last.directions(places)])
+        found = view.places(self._directions)
+        gone = np.isnan(found)
+        for i in np.flatnonzero(~gone).tolist():
+            track = self.away[i]
+            if i < known:
+                track.returned, track.velocity = time, 0j
+            track.place = complex(found[i])
+            track.region = track.region.at(track.place)
+            if time - track.seen < memory:
+                track.away = False
+                self.tracks.append(track)
+        if leaving or not gone.all():
+            gone &= np.array([time - track.seen < memory for track in self.away], bool)
+            self.away = list(itertools.compress(self.away, gone.tolist()))
+            self._directions = self._directions[gone]
 
     def associate(self, regions: Sequence[Region], time: float, elapsed: float) -> dict[int, Track]:
         """Pair tracks with regions, the nearest pairs first. The keys index `regions`."""
@@ -83,5 +165,9 @@ class Tracker:
             if i not in found and number not in paired:
                 paired.add(number)
                 found[i] = self.tracks[number]
-                found[i].follow(regions[i], time, elapsed)
+                found[i].follow(regions[i], time, elapsed, swift=self._swift)
         return found
+
+
+def _in_frame(place: complex) -> bool:
+    return 0 <= place.real <= 1 and 0 <= place.imag <= 1

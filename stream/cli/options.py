@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from foveate.models.catalog import MODELS
-from foveate.models.words import comma_list
+from foveate.models.catalog import CHANNELS, MODELS
+from foveate.models.words import comma_list, named_numbers
 from foveate.outputs import SUFFIXES
 
 _ATTENTION = (
@@ -62,6 +62,13 @@ def add_attention_options(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="rounds of competition within the thesis model's map (default: 0)",
     )
+    add(
+        "--channel",
+        action="append",
+        metavar="NAME=WEIGHT",
+        help=f"weight one of {', '.join(CHANNELS)}, as in motion=3 or color=0; "
+        "repeat it, or use commas, for several (default: 1 each)",
+    )
     camera = group.add_mutually_exclusive_group().add_argument
     camera(
         "--fov",
@@ -78,7 +85,17 @@ def attention_options(args: argparse.Namespace) -> dict[str, Any]:
     options = given(args, *_ATTENTION)
     if "target" in options:
         options["target"] = [part for word in options["target"] for part in comma_list(word)]
+    if args.channel:
+        options["channels"] = named_numbers(p for word in args.channel for p in comma_list(word))
     return options
+
+
+def add_fixed_frame(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--fixed-frame",
+        metavar="FRAME",
+        help="take the camera's pose from ROS's TF, relative to this frame, such as odom",
+    )
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:

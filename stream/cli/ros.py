@@ -14,8 +14,8 @@ from foveate.job import make_attention
 log = logging.getLogger("foveate")
 
 EXAMPLES = """\
-It publishes ray, roi, foci, found, saliency and overlay under /foveate. The parameters target,
-weight, dwell and inhibition can be set while it runs.
+It publishes ray, direction, roi, foci, detections, found, saliency and overlay under /foveate, and
+takes ids on hold and dismiss. Each attention option is a parameter that can be set while it runs.
 
 examples:
   foveate ros --topic /camera/image_raw --target red --view
@@ -31,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="they are CompressedImage, as is assumed of a topic that ends in /compressed",
     )
+    options.add_fixed_frame(parser)
     add(
         "--ros-args",
         nargs=argparse.REMAINDER,
@@ -44,12 +45,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     from foveate.node.node import connect
 
-    attention, stop = make_attention(options.attention_options(args)), threading.Event()
+    given = options.attention_options(args)
+    attention, stop = make_attention(given), threading.Event()
+    reading = options.given(args, "topic", "compressed", "fixed_frame")
     ros_args = ["--ros-args", *args.ros_args]
     with contextlib.ExitStack() as stack:
         stack.enter_context(stop_on_signals(stop))
         source, publisher = stack.enter_context(
-            connect(attention, ros_args, topic=args.topic, compressed=args.compressed)
+            connect(attention, ros_args, given=given, **reading)
         )
         sinks: list[loop.Sink] = [publisher]
         if run.wants_view(args):

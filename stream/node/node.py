@@ -2,12 +2,15 @@
 
 import contextlib
 import importlib
+import importlib.util
 import itertools
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
 
 from foveate.models.attention import Attention
 from foveate.models.frame import Frame
@@ -15,16 +18,18 @@ from foveate.models.result import Result
 from foveate.overlay import draw
 from foveate.ros.frames import Received, RosFrame, info_topic
 from foveate.ros.messages import TOPICS, messages, overlay
-from foveate.ros.types import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE, PICTURES
+from foveate.ros.transforms import STATIC_TOPIC, TOPIC
+from foveate.ros.types import CAMERA_INFO, COMPRESSED_IMAGE, DETECTIONS, IMAGE, PICTURES, TF
 from foveate.sources.live import Newest
 from foveate.sources.topic import TopicSource
 from foveate.span import Span
 
 try:
     import rclpy
+    from rcl_interfaces.msg import ParameterDescriptor
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.node import Node
-    from rclpy.qos import qos_profile_sensor_data
+    from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
     from rclpy.signals import SignalHandlerOptions
 
     from foveate.node.parameters import Parameters
@@ -37,6 +42,9 @@ except ImportError as error:
 log = logging.getLogger("foveate")
 
 PATIENCE = 5.0  # seconds with no picture before we say so; discovery can take a few
+_ID = "std_msgs/msg/Int32"
+_JOINTS = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
+_MOUNTS = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)  # sent once, long ago
 
 
 @contextlib.contextmanager
@@ -46,8 +54,13 @@ def connect(
     *,
     topic: str = "image",
     compressed: bool = False,
+    fixed_frame: str | None = None,
+    given: Mapping[str, Any] | None = None,
 ) -> Iterator[tuple[Subscriber, Publisher]]:
-    """Join the ROS graph as `/foveate`, and give the loop its source and its sink."""
+    """Join the ROS graph as `/foveate`, and give the loop its source and its sink.
+
+    `given` has the plain values that the attention was made from.
+    """
     with contextlib.ExitStack() as stack:
         try:
             # The caller handles signals, so that the loop ends before ROS does.
@@ -55,8 +68,11 @@ def connect(
             stack.callback(rclpy.shutdown)
             node = Node("foveate")
             stack.callback(node.destroy_node)
-            Parameters(node, attention)
-            source, sink = Subscriber(node, topic, compressed), Publisher(node)
+            Parameters(node, attention, given or {})
+            _take_verdicts(node, attention)
+            once = ParameterDescriptor(description="as `foveate ros --fixed-frame`", read_only=True)
+            fixed_frame = node.declare_parameter("fixed_frame", fixed_frame or "", once).value
+            source, sink = Subscriber(node, topic, compressed, fixed_frame), Publisher(node)
         except ValueError:
             raise
         except Exception as error:  # rclpy's errors share no base
@@ -69,9 +85,10 @@ class Subscriber(TopicSource):
     """The newest picture on a topic."""
 
     live = True
+    _patience = 0.03
 
-    def __init__(self, node: Node, topic: str, compressed: bool) -> None:
-        super().__init__(node.resolve_topic_name(topic), Span())
+    def __init__(self, node: Node, topic: str, compressed: bool, fixed_frame: str | None) -> None:
+        super().__init__(node.resolve_topic_name(topic), Span(), fixed_frame=fixed_frame)
         self.name = self.topic
         self._node = node
         self._newest: Newest[tuple[int, Received]] = Newest()
@@ -82,6 +99,9 @@ class Subscriber(TopicSource):
         remapped = node.resolve_topic_name("camera_info") != plain
         info = "camera_info" if remapped else info_topic(self.topic)
         self._subscribe(CAMERA_INFO, info, self._on_info)
+        if fixed_frame:
+            self._subscribe(TF, TOPIC, partial(self._add_transforms, static=False), _JOINTS)
+            self._subscribe(TF, STATIC_TOPIC, partial(self._add_transforms, static=True), _MOUNTS)
         self._subscribe(self._kind, topic, self._on_picture)
         self._silence = node.create_timer(PATIENCE, self._on_silence)
         log.info("listening for %s on %s", self._kind, self.topic)
@@ -95,13 +115,17 @@ class Subscriber(TopicSource):
     def close(self) -> None:
         self._newest.close()
 
-    def _subscribe(self, kind: str, topic: str, callback: Callable[[Received], None]) -> None:
+    def _subscribe(
+        self,
+        kind: str,
+        topic: str,
+        callback: Callable[[Received], None],
+        qos: QoSProfile = qos_profile_sensor_data,
+    ) -> None:
         def receive(data: bytes) -> None:
             callback(Received(kind, time.monotonic_ns(), data))
 
-        self._node.create_subscription(
-            _ros_type(kind), topic, receive, qos_profile_sensor_data, raw=True
-        )
+        self._node.create_subscription(_ros_type(kind), topic, receive, qos, raw=True)
 
     def _on_info(self, received: Received) -> None:
         self._info = received
@@ -134,11 +158,12 @@ class Publisher:
         self._publishers = {
             topic: node.create_publisher(_ros_type(kind), f"~/{topic}", 1 if kind == IMAGE else 10)
             for topic, kind in TOPICS.items()
+            if kind != DETECTIONS or importlib.util.find_spec("vision_msgs")
         }
         self._warned = False
 
     def write(self, frame: Frame, result: Result) -> None:
-        for topic, data in messages(frame, result):
+        for topic, data in messages(frame, result, detections="detections" in self._publishers):
             self._publishers[topic].publish(data)
         if self._publishers["overlay"].get_subscription_count():
             self._publishers["overlay"].publish(overlay(frame, draw(frame.image, result)))
@@ -148,6 +173,19 @@ class Publisher:
 
     def close(self) -> None:
         """The publishers go with their node."""
+
+
+def _take_verdicts(node: Node, attention: Attention) -> None:
+    """Subscribe to the ids of things to hold and to dismiss. A negative id lets go."""
+
+    def hold(message: Any) -> None:
+        if not attention.hold(message.data if message.data >= 0 else None):
+            log.warning("cannot hold %d: nothing has that id any more", message.data)
+
+    node.create_subscription(_ros_type(_ID), "~/hold", hold, 10)
+    node.create_subscription(
+        _ros_type(_ID), "~/dismiss", lambda id: attention.dismiss(id.data), 100
+    )
 
 
 @contextlib.contextmanager

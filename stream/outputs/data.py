@@ -20,6 +20,7 @@ COLUMNS = (
     *("frame", "time", "found", "rank", "x", "y", "box_x", "box_y", "box_width", "box_height"),
     *("score", "cause", "id", "target", "ray_x", "ray_y", "ray_z", "pan", "tilt", "version"),
     "cut",  # new columns go last, so that the others keep their places
+    *("world_ray_x", "world_ray_y", "world_ray_z", "world_pan", "world_tilt"),
 )
 
 
@@ -68,6 +69,8 @@ class CsvOutput(_TextOutput):
                 *(*focus["box"], focus["score"], focus["cause"], focus["id"], focus["target"]),
                 *(*focus.get("ray", [None] * 3), focus.get("pan"), focus.get("tilt")),
                 *(line["version"], line["cut"]),
+                *focus.get("world_ray", [None] * 3),
+                *(focus.get("world_pan"), focus.get("world_tilt")),
             )
             for rank, focus in enumerate(line["foci"], 1)
         )

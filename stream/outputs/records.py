@@ -34,4 +34,8 @@ def _focus(focus: Focus) -> dict[str, Any]:
     if focus.ray is not None and focus.pan is not None and focus.tilt is not None:
         fields["ray"] = [round(part, 6) for part in focus.ray]
         fields["pan"], fields["tilt"] = round(focus.pan, 6), round(focus.tilt, 6)
+    if focus.world_ray and focus.world_pan is not None and focus.world_tilt is not None:
+        fields["world_ray"] = [round(part, 6) for part in focus.world_ray]
+        fields["world_pan"] = round(focus.world_pan, 6)
+        fields["world_tilt"] = round(focus.world_tilt, 6)
     return fields

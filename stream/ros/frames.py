@@ -19,6 +19,8 @@ class Received(NamedTuple):
 class RosFrame(Frame):
     """A frame that keeps its message's header."""
 
+    fixed_frame: str | None = None  # what its pose is relative to
+
     def __init__(self, image: np.ndarray, index: int, header: Any, clock: Clock) -> None:
         super().__init__(image, clock.seconds, index)
         self.stamp_ns = stamp_ns(header)

@@ -33,6 +33,11 @@ _LAYOUTS |= dict.fromkeys(["yuv422_yuy2", "yuyv"], Layout(2, 1, cv2.COLOR_YUV2BG
 # What cv_bridge calls an OpenCV picture when it is given no encoding.
 _PLAIN = {"8UC1": "mono8", "8UC3": "bgr8", "8UC4": "bgra8", "16UC1": "mono16"}
 _LAYOUTS |= {name: _LAYOUTS[meant] for name, meant in _PLAIN.items()}
+# Luma, and then pairs of chroma: at half size both ways, or for nv24, for every pixel.
+_TWO_PLANES = {"nv12": cv2.COLOR_YUV2BGR_NV12, "nv21": cv2.COLOR_YUV2BGR_NV21, "nv24": None}
+# BT.601 in its limited range, as OpenCV reads the others. Rows give B, G and R from Y, U, V and 1.
+_BT601 = np.array([[1.164, 2.018, 0], [1.164, -0.391, -0.813], [1.164, 0, 1.596]])
+_FROM_YUV = np.c_[_BT601, -_BT601 @ (16, 128, 128)]
 
 
 class Decoder:
@@ -53,22 +58,43 @@ class Decoder:
 
 
 def _unpack(image: Any) -> tuple[np.ndarray, int | None]:
+    if image.encoding in _TWO_PLANES:
+        return _unpack_planes(image), None
     if image.encoding not in _LAYOUTS:
-        raise ValueError(
-            f"the encoding {image.encoding!r} is not RGB, BGR, mono, Bayer or YUV 4:2:2"
-        )
+        raise ValueError(f"the encoding {image.encoding!r} is not RGB, BGR, mono, Bayer or YUV")
     channels, size, to_bgr = _LAYOUTS[image.encoding]
     width, height, data = image.width, image.height, image.data
     row = width * channels * size
     step = image.step or row  # scripts that fill a message themselves often leave it out
     if not 0 < row <= step or not 0 < step * height <= len(data) or (channels == 2 and width % 2):
-        raise ValueError(
-            f"{len(data)} bytes with a step of {step} "
-            f"are not a {width}×{height} {image.encoding} picture"
-        )
+        raise _misfit(image, step)
     rows = data[: step * height].reshape(height, step)[:, :row]
     samples = rows.view(f"{'>' if image.is_bigendian else '<'}u{size}")
     return samples.reshape(height, width, channels), to_bgr
+
+
+def _unpack_planes(image: Any) -> np.ndarray:
+    width, height, data, to_bgr = image.width, image.height, image.data, _TWO_PLANES[image.encoding]
+    rows = 3 * height if to_bgr is None else 3 * height // 2
+    # The step is the luma plane's, though some drivers give all the bytes over the height.
+    step = image.step or width
+    if step * height == len(data) and rows:
+        step = len(data) // rows
+    odd = to_bgr is not None and (width % 2 or height % 2)
+    if odd or not 0 < width <= step or not 0 < step * rows <= len(data):
+        raise _misfit(image, image.step or width)
+    lines = data[: step * rows].reshape(rows, step)
+    if to_bgr is not None:
+        return cv2.cvtColor(lines[:, :width], to_bgr)
+    chroma = lines[height:].reshape(height, step, 2)[:, :width]
+    return cv2.transform(np.dstack([lines[:height, :width], chroma]), _FROM_YUV)
+
+
+def _misfit(image: Any, step: int) -> ValueError:
+    return ValueError(
+        f"{len(image.data)} bytes with a step of {step} "
+        f"are not a {image.width}×{image.height} {image.encoding} picture"
+    )
 
 
 def _decompress(image: Any) -> tuple[np.ndarray, int | None]:

@@ -9,14 +9,16 @@ import numpy as np
 from foveate.models.frame import Frame
 from foveate.models.result import Focus, Result
 from foveate.ros.frames import RosFrame
-from foveate.ros.types import IMAGE, SECOND, typestore
+from foveate.ros.types import DETECTIONS, IMAGE, SECOND, typestore
 
 ROS2 = typestore()
 
 TOPICS = {
     "ray": "geometry_msgs/msg/PointStamped",
+    "direction": "geometry_msgs/msg/Vector3Stamped",
     "roi": "sensor_msgs/msg/RegionOfInterest",
     "foci": "sensor_msgs/msg/PointCloud2",
+    "detections": DETECTIONS,
     "found": "std_msgs/msg/Bool",
     "saliency": IMAGE,
     "overlay": IMAGE,
@@ -32,9 +34,16 @@ _FIELDS = [
     _FIELD(name, 4 * index, _FIELD.FLOAT32 if name in _FLOATS else _FIELD.UINT32, 1)
     for index, name in enumerate(_FLOATS + _INTEGERS)
 ]
+_ORIGIN = ROS2.types["geometry_msgs/msg/Pose"](
+    ROS2.types["geometry_msgs/msg/Point"](0, 0, 0),
+    ROS2.types["geometry_msgs/msg/Quaternion"](0, 0, 0, 1),
+)
+_NO_POSE = ROS2.types["geometry_msgs/msg/PoseWithCovariance"](_ORIGIN, np.zeros(36))
 
 
-def messages(frame: Frame, result: Result) -> Iterator[tuple[str, bytes]]:
+def messages(
+    frame: Frame, result: Result, *, detections: bool = True
+) -> Iterator[tuple[str, bytes]]:
     """One frame's messages as (key in TOPICS, CDR), those that a robot steers by first."""
     header = _header(frame)
     yield _message("found", bool(result.found))
@@ -43,9 +52,14 @@ def messages(frame: Frame, result: Result) -> Iterator[tuple[str, bytes]]:
     if focus:
         if focus.ray:
             yield _message("ray", header, _new("geometry_msgs/msg/Point", *focus.ray))
+        if focus.world_ray and isinstance(frame, RosFrame):
+            fixed = _new("std_msgs/msg/Header", header.stamp, frame.fixed_frame)
+            yield _message("direction", fixed, _new("geometry_msgs/msg/Vector3", *focus.world_ray))
         x, y, width, height = focus.box
         yield _message("roi", x, y, height, width, False)
     yield _message("foci", header, *_cloud(result.foci))
+    if detections:
+        yield _message("detections", header, [_detection(header, f) for f in result.foci])
     yield _message("saliency", header, *_image(cv2.convertScaleAbs(result.saliency, alpha=255)))
 
 
@@ -84,6 +98,18 @@ def _cloud(foci: list[Focus]) -> tuple:
         rows.append((*aim, f.x, f.y, f.score, f.id, *f.box, f.target is not None))
     data = np.array(rows, _POINT).view(np.uint8)
     return 1, len(foci), _FIELDS, False, _POINT.itemsize, data.size, data, all(f.ray for f in foci)
+
+
+def _detection(header: Any, focus: Focus) -> Any:
+    def vision(name: str, *fields: Any) -> Any:
+        return _new(f"vision_msgs/msg/{name}", *fields)
+
+    x, y, width, height = focus.box
+    center = vision("Pose2D", vision("Point2D", x + width / 2, y + height / 2), 0.0)
+    hypothesis = vision("ObjectHypothesis", focus.target or "", focus.score)
+    results = [vision("ObjectHypothesisWithPose", hypothesis, _NO_POSE)]
+    box = vision("BoundingBox2D", center, width, height)
+    return vision("Detection2D", header, results, box, str(focus.id))
 
 
 def _image(pixels: np.ndarray) -> tuple:

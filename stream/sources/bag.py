@@ -4,17 +4,20 @@ import contextlib
 import glob
 import itertools
 import os
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from foveate.ros import needs_extra
 from foveate.ros.frames import Received, RosFrame, info_topic
-from foveate.ros.types import CAMERA_INFO, PICTURES, SECOND
+from foveate.ros.transforms import STATIC_TOPIC, TOPIC
+from foveate.ros.types import CAMERA_INFO, PICTURES, SECOND, TF, TF_KINDS
 from foveate.sources.topic import TopicSource
 from foveate.span import Span
 
 _TRIED = 30  # a topic whose first second is unreadable is of a kind that we cannot read
+_TF_DELAY = SECOND // 4
 _REPAIRS = {".bag": "rosbag reindex", ".mcap": "mcap recover"}
 
 
@@ -35,6 +38,7 @@ class BagSource(TopicSource):
         path: str | os.PathLike[str],
         *,
         topic: str | None = None,
+        fixed_frame: str | None = None,
         start: float | None = None,
         end: float | None = None,
     ) -> None:
@@ -42,10 +46,12 @@ class BagSource(TopicSource):
         self.name = str(path)
         with contextlib.ExitStack() as stack:
             self._reader = self._open(path, stack)
-            super().__init__(self._choose(topic), span, ros1=path.suffix == ".bag")
+            ros1 = path.suffix == ".bag"
+            super().__init__(self._choose(topic), span, ros1=ros1, fixed_frame=fixed_frame)
             self._pictures = [c for c in self._connections(*PICTURES) if c.topic == self.topic]
             self._infos = self._find_infos()
-            self._try_pictures()
+            frame_id = self._try_pictures()
+            self._joints = self._find_joints(frame_id, fixed_frame) if fixed_frame else []
             self._info = next(self._read(self._infos), None)  # it may come after the first picture
             count = sum(connection.msgcount for connection in self._pictures)
             seconds = self._reader.duration / SECOND
@@ -56,7 +62,7 @@ class BagSource(TopicSource):
     def __iter__(self) -> Iterator[RosFrame]:
         self._refuse_second_pass()
         indices, any_frame = itertools.count(), False
-        for received in self._read(self._pictures + self._infos):
+        for received in self._after_their_joints(self._pictures + self._infos):
             if received.kind == CAMERA_INFO:
                 self._info = received
             elif frame := self._frame(received, next(indices)):
@@ -111,13 +117,47 @@ class BagSource(TopicSource):
         beside = info_topic(self.topic)
         return [c for c in self._connections(CAMERA_INFO) if alone or c.topic == beside]
 
-    def _try_pictures(self) -> None:
-        """Refuse an unreadable topic in one line, before any output is made."""
+    def _find_joints(self, frame_id: str, fixed: str) -> list:
+        """The connections of TF that change. Refuses a tree that does not lead to `fixed`."""
+        connections = self._connections(*TF_KINDS)
+        if not connections:
+            raise ValueError(f"{self.name} has no {TOPIC}: leave --fixed-frame out")
+        static = [c for c in connections if c.topic.endswith(STATIC_TOPIC.lstrip("/"))]
+        joints = [c for c in connections if c not in static]
+        for received in self._read(static):
+            self._add_transforms(received, static=True)
+        upcoming = self._read(joints)
+        while True:
+            try:
+                self._transforms.connect(frame_id, fixed)
+            except ValueError as error:
+                if (joint := next(upcoming, None)) is None:
+                    raise ValueError(f"cannot take poses from {self.name}: {error}") from None
+                self._add_transforms(joint, static=False)
+            else:
+                return joints
+
+    def _after_their_joints(self, connections: list) -> Iterator[Received]:
+        """Holds messages back a little, since the joints' next samples come after a picture."""
+        waiting: deque[Received] = deque()
+        for received in self._read(connections + self._joints):
+            while waiting and received.time_ns - waiting[0].time_ns > _TF_DELAY:
+                yield waiting.popleft()
+            if received.kind == TF:
+                self._add_transforms(received, static=False)
+            elif self._joints:
+                waiting.append(received)
+            else:
+                yield received
+        yield from waiting
+
+    def _try_pictures(self) -> str:
+        """Refuse an unreadable topic in one line, before any output is made. Returns its frame."""
         cause = None
         for received in itertools.islice(self._read(self._pictures), _TRIED):
             try:
-                self._decode(self._parse(received))
-                return
+                self._decode(message := self._parse(received))
+                return message.header.frame_id
             except ValueError as error:
                 cause = str(error)
         raise ValueError(f"cannot read {self.topic} in {self.name}: {cause or self.ended_early}")
@@ -127,7 +167,8 @@ class BagSource(TopicSource):
             return
         try:
             for connection, time_ns, data in self._reader.messages(connections):
-                yield Received(connection.msgtype, time_ns, data)
+                kind = TF if connection.msgtype in TF_KINDS else connection.msgtype
+                yield Received(kind, time_ns, data)
         except Exception as error:  # as in `_open`
             self.ended_early = f"the bag is damaged ({_line(error)})"
 

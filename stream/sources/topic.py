@@ -3,9 +3,12 @@
 import logging
 from typing import Any
 
+import numpy as np
+
 from foveate.models.geometry.camera import Camera
 from foveate.ros.frames import Clock, Received, RosFrame, stamp_ns
 from foveate.ros.images import Decoder
+from foveate.ros.transforms import Transforms
 from foveate.ros.types import SECOND, typestore
 from foveate.sources.source import Source
 from foveate.span import Span
@@ -13,20 +16,30 @@ from foveate.span import Span
 log = logging.getLogger("foveate")
 
 REPEAT = 5 * SECOND  # between two reports of the same fault
+_SETTLING = 1.0  # seconds at the start in which TF may be incomplete
+_MOST_FAULTS = 100
 
 
 class TopicSource(Source):
-    """The pictures of one topic, with the intrinsics from its `CameraInfo`."""
+    """The pictures of one topic, with the intrinsics from its `CameraInfo`.
 
-    def __init__(self, topic: str, span: Span, *, ros1: bool = False) -> None:
-        self.topic = topic
+    Given a fixed frame, each also has its pose from TF.
+    """
+
+    _patience = 0.0  # seconds to wait for a picture's transforms
+
+    def __init__(
+        self, topic: str, span: Span, *, ros1: bool = False, fixed_frame: str | None = None
+    ) -> None:
+        self.topic, self.fixed_frame = topic, fixed_frame
+        self._transforms = Transforms()
         self._span = span
         self._info: Received | None = None  # the newest
         store = typestore(ros1=ros1)
         self._deserialize = store.deserialize_ros1 if ros1 else store.deserialize_cdr
         self._decode = Decoder()
         self._clock = Clock()
-        self._info_fault = ""
+        self._faults: set[str] = set()  # those that were reported for good
         self._reported = ("", 0)
 
     def _parse(self, received: Received) -> Any:
@@ -51,7 +64,28 @@ class TopicSource(Source):
                 self._reported = str(error), received.time_ns
             return None
         frame.camera = self._camera(frame.size_wh)
+        if self.fixed_frame:
+            frame.pose, frame.fixed_frame = self._pose(frame, self.fixed_frame), self.fixed_frame
         return frame
+
+    def _add_transforms(self, received: Received, *, static: bool) -> None:
+        try:
+            self._transforms.add(self._parse(received), static=static)
+        except ValueError as error:
+            self._warn_once(f"skipped a message of TF: {error}")
+
+    def _pose(self, frame: RosFrame, fixed: str) -> np.ndarray | None:
+        try:
+            return self._transforms.rotation(frame.frame_id, fixed, frame.stamp_ns, self._patience)
+        except ValueError as error:
+            if self._clock.seconds > _SETTLING:
+                self._warn_once(f"going on without a pose: {error}")
+            return None
+
+    def _warn_once(self, fault: str) -> None:
+        if fault not in self._faults and len(self._faults) < _MOST_FAULTS:
+            self._faults.add(fault)
+            log.warning("%s", fault)
 
     def _camera(self, size_wh: tuple[int, int]) -> Camera | None:
         if self._info is None:
@@ -59,11 +93,16 @@ class TopicSource(Source):
         # image_proc and most drivers put "rect" in the name of a topic that is undistorted.
         rectified = not {"rect", "rectified"}.isdisjoint(self.topic.replace("_", "/").split("/"))
         try:
-            camera = Camera.from_info(self._parse(self._info), rectified=rectified)
+            info = self._parse(self._info)
+            window = (
+                info.roi.width // (info.binning_x or 1),
+                info.roi.height // (info.binning_y or 1),
+            )
+            if size_wh == window:  # image_proc keeps the raw window, whatever the flag says
+                info.roi.do_rectify = False
+            camera = Camera.from_info(info, rectified=rectified)
             camera.check(size_wh)
         except ValueError as error:
-            if str(error) != self._info_fault:
-                log.warning("ignoring the CameraInfo of %s: %s", self.topic, error)
-                self._info_fault = str(error)
+            self._warn_once(f"ignoring the CameraInfo of {self.topic}: {error}")
             return None
         return camera

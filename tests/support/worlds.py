@@ -61,3 +61,63 @@ def angles(ray, pan, tilt):
 def apart(one, other):
     """Degrees between two pairs of pan and tilt."""
     return math.degrees(math.acos(min(towards(*one) @ towards(*other), 1)))
+
+
+class Head:
+    """A head in a mosaic. It reports its pose with `noise` in degrees, and perhaps a frame late."""
+
+    def __init__(self, world, *, speed=math.inf, noise=0.0, late=False, posed=True, **options):
+        self.world, self.pose, self.frames = world, np.zeros(2), 0
+        self.attention = foveate.Attention(camera=CAMERA, explore=1, **options)
+        self._stride, self._noise = math.radians(speed) / RATE, math.radians(noise)
+        self._late, self._posed, self._random = late, posed, np.random.default_rng(0)
+
+    def look(self, goal=None):
+        """Turn toward a pan and tilt for one frame, and attend to what is there."""
+        before = self.pose
+        if goal is not None:
+            way = np.array(
+                [(goal[0] - before[0] + np.pi) % (2 * np.pi) - np.pi, goal[1] - before[1]]
+            )
+            self.pose = before + way * min(1, self._stride / max(math.hypot(*way), 1e-9))
+        told = (before if self._late else self.pose) + self._random.normal(0, self._noise, 2)
+        self.frames += 1
+        image, time = photograph(self.world, *self.pose), self.frames / RATE
+        return self.attention.update(image, time, pose=told if self._posed else None)
+
+    def explore(self, seconds):
+        """Go to each new focus. Returns how many places 5° apart it met, and the share of its
+        moves that went straight back."""
+        stops, goal, current = [], None, None
+        for _ in range(round(seconds * RATE)):
+            foci = self.look(goal).foci
+            if foci and foci[0].id != current:
+                current, goal = foci[0].id, angles(foci[0].ray, *self.pose)
+                goal[1] = goal[1].clip(-1, 1)
+                if not stops or apart(goal, stops[-1]) >= 5:
+                    stops.append(goal)
+        places = []
+        for stop in stops:
+            if all(apart(stop, place) >= 5 for place in places):
+                places.append(stop)
+        back = [apart(stop, earlier) < 5 for earlier, stop in zip(stops, stops[2:], strict=False)]
+        return len(places), np.mean(back) if back else 1.0
+
+    def keeps_its_id(self, home, away):
+        """Whether what had the focus at home has the same id after a second of looking away."""
+        self.pose = np.array(home)
+        self.look()
+        self.attention.reset()
+        for _ in range(6):
+            focus = self.look().foci[0]
+        where = angles(focus.ray, *self.pose)
+        for _ in range(RATE):
+            self.look(away)
+        ids = []
+        for _ in range(3 * RATE):
+            foci = self.look(home).foci
+            if apart(self.pose, home) < 0.1:
+                ids = ids or [f.id for f in foci if apart(angles(f.ray, *self.pose), where) < 3]
+            if ids:
+                break
+        return focus.id in ids
