@@ -27,7 +27,7 @@ from foveate.kernels.subspace.linear import cholesky_in_place, dot
 _BLOCK = 8  # the side of the squares that vote on whether a warp fits
 _NOISE = 0.004  # one gray level
 _MISFIT, _WEIGHT = WARP, WARP + 1  # the rows of the linear system that follow the warp's terms
-# How firmly each number is held at rest where the picture says little: a pan is cheaper than a zoom.
+# How firmly each number is held at rest where the picture says little: a zoom more than a pan.
 _STIFFNESS = np.array([1e-4, 1e-4, 2e-3, 2e-3, 2e-3, 2e-3, 5e-4, 5e-4])
 _STILL = np.zeros(WARP)
 

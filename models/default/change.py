@@ -8,12 +8,14 @@ import numpy as np
 
 from foveate.kernels.motion import change
 from foveate.kernels.motion.likeness import is_blank
+from foveate.kernels.motion.parallax import at_depths
 from foveate.kernels.motion.warp import GAIN, OFFSET, homography, predict, violence, warp_of
 from foveate.kernels.pixels.grids import resampled
 from foveate.kernels.subspace.linear import mean
 from foveate.models.catalog import FLICKER, MOTION
 from foveate.models.cue import Percept, Sight
 from foveate.models.default.channels import CHROMA, CONTRAST, LUMA, OnCells
+from foveate.models.default.driving import Driving, Parallax
 from foveate.models.default.ego import EgoMotion, Fit
 from foveate.models.default.recognition import is_commotion, recognize
 from foveate.models.geometry.scene_motion import MIDDLE, STILL, SceneMotion
@@ -49,6 +51,7 @@ class Change(OnCells):
 
     _began: float
     _ego: EgoMotion
+    _driving: Driving
     _recent: np.ndarray  # motion, flicker and habituation
     _shown: _Past | None  # the last frame that was not blank
 
@@ -127,7 +130,7 @@ class Change(OnCells):
         return self._compare(now, fit, contrast)
 
     def _look_back(self, now: _Past) -> SceneMotion:
-        """Drop the frames before the one to compare with. Returns the motion from it to the last."""
+        """Drop the frames before the one to compare with. Returns its motion to the last."""
         past, goal = self._past, now.time - _LAG
         while len(past) > 1 and abs(past[1].time - goal) <= abs(past[0].time - goal):
             past.popleft()
@@ -147,10 +150,11 @@ class Change(OnCells):
         self._past.append(now)
         self._carry(now.step)
         tint = change.for_chroma(fit.warp)
-        luma = _expected(then.luma, now.luma, fit.predicted, fit)
+        parallax = self._driving.parallax(now.luma, fit, max(now.time - then.time, 1e-3), elapsed)
+        luma = _expected(then.luma, now.luma, fit.warp, fit, parallax)
         chroma = np.array(
             [
-                _expected(before, after, predict(before, after, tint), fit)
+                _expected(before, after, tint, fit, parallax)
                 for before, after in zip(then.chroma, now.chroma, strict=True)
             ]
         )
@@ -166,6 +170,7 @@ class Change(OnCells):
         return percept
 
     def _start(self, now: _Past, *, cut: bool = False) -> Percept:
+        self._driving = Driving()
         self._recent = np.zeros((change.HABITUATION + 1, *now.chroma.shape[1:]), np.float32)
         percept = self._resume(now, STILL)
         percept.cut = cut
@@ -193,15 +198,21 @@ class Change(OnCells):
         return Percept(maps, {CHANGE_FEATURES: features}, motion=now.step)
 
 
-def _expected(then: np.ndarray, now: np.ndarray, predicted: np.ndarray, fit: Fit) -> np.ndarray:
-    """The nearest to `now` that a still world could look."""
-    if fit.bands is None:
-        return predicted
-    depth = resampled(np.broadcast_to(fit.bands - 1, fit.predicted.shape), now.shape)
-    # Highlights don't follow the bands, and a color with one clipped channel may go either way.
+def _expected(
+    then: np.ndarray, now: np.ndarray, warp: np.ndarray, fit: Fit, parallax: Parallax | None
+) -> np.ndarray:
+    """The nearest to a plane of luma or chroma that a still world could look."""
     is_luma = now.shape == fit.predicted.shape
-    bounds = (0 * depth, 1.3 * depth * predicted) if is_luma else (-0.7 * depth, 0.7 * depth)
-    return change.nearest_within(now, predicted + bounds)
+    predicted = fit.predicted if is_luma else predict(then, now, warp)
+    if parallax:
+        depths = at_depths(then, now, warp, *parallax)
+        predicted = change.nearest_within(now, np.concatenate([predicted[None], depths]))
+    if fit.bands is not None:
+        depth = resampled(np.broadcast_to(fit.bands - 1, fit.predicted.shape), now.shape)
+        # Highlights don't follow the bands, and a color with one clipped channel may go either way.
+        bounds = (0 * depth, 1.3 * depth * predicted) if is_luma else (-0.7 * depth, 0.7 * depth)
+        predicted = change.nearest_within(now, predicted + bounds)
+    return predicted
 
 
 def _is_relit(then: _Past, now: _Past, fit: Fit) -> bool:

@@ -3,12 +3,14 @@
 import contextlib
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
 
+_WINDOW = ("x_offset", "y_offset", "width", "height")
 _LARGEST_FILE = 1 << 20  # a calibration is under a kilobyte
 _USUAL_COEFFICIENTS = 5
 _COMMENT = re.compile(r"(?:^|\s)#.*")
@@ -32,8 +34,8 @@ class Intrinsics(NamedTuple):
 
 def from_info(info: Any, rectified: bool) -> Intrinsics:
     fields = {name.lower(): getattr(info, name) for name in dir(info) if name[0] != "_"}
-    window = ("x_offset", "y_offset", "width", "height")
-    fields["roi"] = {name: getattr(info.roi, name) for name in window}
+    fields["roi"] = {name: getattr(info.roi, name) for name in _WINDOW}
+    fields["roi"]["do_rectify"] = getattr(info.roi, "do_rectify", False)
     return _from_fields(fields, rectified)
 
 
@@ -111,8 +113,45 @@ def _from_fields(fields: Mapping[str, Any], rectified: bool) -> Intrinsics:
         numbers("image_width", "width", 1),
         numbers("image_height", "height", 1),
     )
-    roi = {name: float(value) for name, value in fields.get("roi", {}).items() if name[0] != "d"}
-    if roi.get("width") and roi.get("height"):  # the driver sends a window of the sensor
-        cx, cy = cx - roi["x_offset"], cy - roi["y_offset"]
-        width, height = roi["width"], roi["height"]
-    return Intrinsics(fx, fy, cx, cy, (int(width), int(height)), tuple(distortion), model, skew)
+    roi = fields.get("roi", {})
+    left, top, *extent = (float(roi.get(name, 0)) for name in _WINDOW)
+    if all(extent):  # the driver sends a window of the sensor
+        if rectified and str(roi.get("do_rectify")).lower() == "true":
+            lens = (
+                np.reshape(numbers("camera_matrix", "k", 9), (3, 3)),
+                np.array(numbers("distortion_coefficients", "d") or [0.0] * 4),
+                np.reshape(numbers("rectification_matrix", "r", 9), (3, 3)),
+                np.reshape(numbers("projection_matrix", "p", 12), (3, 4)),
+            )
+            fisheye = fields.get("distortion_model") in ("equidistant", "fisheye")
+            left, top, *extent = _rectified_window((left, top), extent, lens, fisheye=fisheye)
+        cx, cy = cx - left, cy - top
+        width, height = extent
+    # A binned pixel's center is in the middle of those that it joins.
+    across, down = (max(int(fields.get(name, 1)), 1) for name in ("binning_x", "binning_y"))
+    fx, skew, cx = fx / across, skew / across, (cx + 0.5) / across - 0.5
+    fy, cy = fy / down, (cy + 0.5) / down - 0.5
+    size_wh = int(width) // across, int(height) // down
+    return Intrinsics(fx, fy, cx, cy, size_wh, tuple(distortion), model, skew)
+
+
+def _rectified_window(
+    corner: Sequence[float], extent: Sequence[float], lens: Sequence[np.ndarray], *, fisheye: bool
+) -> list[float]:
+    """Where a window of the raw picture lies in the rectified one, as image_geometry has it.
+
+    That is the box around its four corners. `lens` is K, D, R and P.
+    """
+    camera, distortion, turn, projection = lens
+    corners = np.array([[(0, 0), (1, 0), (0, 1), (1, 1)]]) * np.array(extent, float) + corner
+    if distortion.any():
+        undistort = cv2.fisheye.undistortPoints if fisheye else cv2.undistortPoints
+        try:
+            corners = undistort(corners, camera, distortion, R=turn, P=projection)
+        except cv2.error:
+            raise ValueError("its distortion coefficients don't suit its lens model") from None
+    corners = corners.reshape(-1, 2)
+    if not np.isfinite(corners).all():
+        raise ValueError("its region of interest can't be rectified")
+    first, last = np.ceil(corners.min(axis=0)), np.floor(corners.max(axis=0))
+    return [*first.tolist(), *(last - first).tolist()]

@@ -129,7 +129,7 @@ class Camera:
         return np.where(np.maximum(abs(x - 0.5), abs(y - 0.5)) <= 0.5, x + 1j * y, np.nan)
 
     def pinhole(self, size_wh: tuple[int, int]) -> np.ndarray:
-        """The matrix from a ray to fractions of the frame, for the ideal lens most like this one."""
+        """The matrix from a ray to fractions of the frame, for the ideal lens most like it."""
         return _pinhole(self, size_wh)
 
     def _distort(self, point: Any) -> Any:

@@ -58,7 +58,7 @@ class Track:
 
 
 class Tracker:
-    """With a view, a thing that leaves the frame keeps its direction until the camera turns back."""
+    """With a view, a thing that leaves the frame keeps its direction until it is back."""
 
     def __init__(self) -> None:
         self._ids = itertools.count()

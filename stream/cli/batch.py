@@ -47,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--start", type=options.seconds, metavar="TIME", help="begin each recording here")
     add("--end", type=options.seconds, metavar="TIME", help="stop each before this time")
     add("--topic", help="the bags' image topic, if they have several")
+    options.add_fixed_frame(add)
     add = parser.add_argument_group("workers").add_mutually_exclusive_group().add_argument
     add("--workers", type=_count, metavar="N", help="processes to start (default: one a core)")
     add("--scheduler", metavar="ADDRESS", help="use this Dask cluster instead")
@@ -61,7 +62,7 @@ def main(args: argparse.Namespace) -> int:
 
     settings = Settings(
         **options.given(args, "data", "overlay", "maps", "layout", "force"),
-        source_options=options.given(args, "start", "end", "topic"),
+        source_options=options.given(args, "start", "end", "topic", "fixed_frame"),
         attention_options=options.attention_options(args),
     )
     outcomes: list[Outcome] = []

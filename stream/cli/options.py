@@ -3,6 +3,7 @@
 import argparse
 import math
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -90,8 +91,9 @@ def attention_options(args: argparse.Namespace) -> dict[str, Any]:
     return options
 
 
-def add_fixed_frame(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument(
+def add_fixed_frame(add: Callable[..., object]) -> None:
+    """Takes the `add_argument` of a parser or a group."""
+    add(
         "--fixed-frame",
         metavar="FRAME",
         help="take the camera's pose from ROS's TF, relative to this frame, such as odom",

@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="they are CompressedImage, as is assumed of a topic that ends in /compressed",
     )
-    options.add_fixed_frame(parser)
+    options.add_fixed_frame(add)
     add(
         "--ros-args",
         nargs=argparse.REMAINDER,

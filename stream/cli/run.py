@@ -67,12 +67,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="accept the certificate with this fingerprint, as from a camera that signs its own",
     )
     add("--topic", help="a bag's image topic, if it has several")
+    options.add_fixed_frame(add)
     options.add_attention_options(parser)
     options.add_view_options(parser)
 
 
 def main(args: argparse.Namespace) -> int:
-    reading = options.given(args, "start", "end", "fps", "size", "live", "topic", "trust")
+    reading = options.given(
+        args, "start", "end", "fps", "size", "live", "topic", "fixed_frame", "trust"
+    )
     if args.source != BROWSER:
         return watch(args, args.source, lambda: foveate.open(args.source, **reading))
     if reading:

@@ -29,6 +29,7 @@ def open(
     size: tuple[int, int] | None = None,
     live: bool | None = None,
     topic: str | None = None,
+    fixed_frame: str | None = None,
     trust: str | None = None,
 ) -> Source:
     """Open a video, a picture, a folder of frames, a bag, a URL, or a camera by index or path.
@@ -40,7 +41,7 @@ def open(
     An option that does not apply to the source is refused, and never ignored.
     """
     options: dict[str, object] = {"start": start, "end": end, "fps": fps, "size": size}
-    options |= {"live": live, "topic": topic, "trust": trust}
+    options |= {"live": live, "topic": topic, "fixed-frame": fixed_frame, "trust": trust}
 
     def only(kind: str, *allowed: str) -> None:
         for option, value in options.items():
@@ -87,8 +88,8 @@ def open(
     from foveate.sources import bag, pictures, sequences
 
     if bag.is_bag(path):
-        only("a bag", "start", "end", "topic")
-        return bag.BagSource(path, topic=topic, start=start, end=end)
+        only("a bag", "start", "end", "topic", "fixed-frame")
+        return bag.BagSource(path, topic=topic, fixed_frame=fixed_frame, start=start, end=end)
     if path.is_dir():
         only("a folder of frames", "start", "end", "fps")
         return sequences.Pages.of_folder(path, fps=fps, span=span)

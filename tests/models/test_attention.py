@@ -1,4 +1,5 @@
 import copy
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import cv2
@@ -214,3 +215,30 @@ def test_a_reset_empties_a_live_memory():
     assert attention.update(changed, 0.1).maps["novelty"].max() > 0.5
     attention.reset()
     assert attention.update(changed, 0.2).maps["novelty"].max() == 0
+
+
+def test_a_pickle_has_the_options_and_a_stream_of_its_own():
+    attention = foveate.Attention(
+        target=["red", "#ff8000"],
+        memory=foveate.LiveMemory(),
+        channels={"motion": 2},
+        camera=foveate.Camera.from_fov(60),
+        ignore=np.eye(4),
+        foci=5,
+    )
+    image = popout.five_objects(0)(0)[0]
+    first = attention.update(image, 0)
+    again = pickle.loads(pickle.dumps(attention))
+    again.reset()
+    assert again.update(image, 0).foci == first.foci
+    assert (again.foci, again.channels) == (5, {"motion": 2})
+
+
+@pytest.mark.parametrize(
+    ("times", "warnings"), [(range(0, 300, 33), 1), ((0, 5, 5.1, 9, 9.1, 20), 0)]
+)
+def test_times_that_reset_every_frame_are_reported_once(caplog, times, warnings):
+    attention = foveate.Attention()
+    for time in times:
+        attention.update(discs(), time)
+    assert caplog.text.count("times must be in seconds") == warnings

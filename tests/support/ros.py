@@ -5,11 +5,14 @@ import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
+from foveate.ros.types import TF, typestore
+
 EPOCH = 1_700_000_000 * 10**9
 BAYER = ["bayer_rggb8", "bayer_bggr8", "bayer_gbrg8", "bayer_grbg8", "bayer_grbg16"]
 LOSSLESS = ["rgb8", "bgr8", "rgba8", "bgra8", "rgb16", "8UC3"]
 GRAY = ["mono8", "mono16"]
 YUV = ["yuv422", "uyvy", "yuv422_yuy2", "yuyv"]
+PLANAR = ["nv12", "nv21", "nv24"]
 RED, BLUE, YELLOW = (240, 70), (70, 150), (170, 190)  # where the scene's discs are
 
 
@@ -45,7 +48,24 @@ def samples(image, encoding):
     return pixels.astype(np.uint16) * 257 if encoding.endswith("16") else pixels
 
 
+def planes(image, encoding, padding):
+    """Rows of luma, and then of chroma pairs, as V4L2 lays them out. Returns the bytes and step."""
+    b, g, r = np.moveaxis(image.astype(float), 2, 0)
+    luma = 0.299 * r + 0.587 * g + 0.114 * b
+    u, v = 128 + (b - luma) * 224 / 255 / 1.772, 128 + (r - luma) * 224 / 255 / 1.402
+    chroma, shrink = np.dstack([v, u] if encoding == "nv21" else [u, v]), 1 + (encoding != "nv24")
+    chroma = cv2.resize(chroma, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+    parts = [
+        (16 + luma * 219 / 255, padding),
+        (chroma.reshape(len(chroma), -1), 2 * padding // shrink),
+    ]
+    data = np.concatenate([np.pad(rows, ((0, 0), (0, pad))).ravel() for rows, pad in parts])
+    return {"data": data.round().astype(np.uint8), "step": image.shape[1] + padding}
+
+
 def image_fields(image, encoding="bgr8", *, padding=0, big_endian=False):
+    if encoding in PLANAR:
+        return image_fields(image) | planes(image, encoding, padding) | {"encoding": encoding}
     pixels = samples(image, encoding)
     pixels = pixels.astype(pixels.dtype.newbyteorder(">" if big_endian else "<"))
     rows = pixels.reshape(len(pixels), -1).view(np.uint8)
@@ -80,6 +100,34 @@ def info_fields(focal=300.0, size_wh=(320, 240), distortion=(-0.2, 0.05, 0, 0, 0
     }
 
 
+def transforms(stamp, *links, ros1=False):
+    """A `TFMessage`'s bytes, from (parent, child, quaternion) for each link."""
+    store = typestore(ros1=ros1)
+
+    def new(kind, *fields):
+        return store.types[kind.replace("/", "/msg/")](*fields)
+
+    time, stamped = new("builtin_interfaces/Time", *divmod(stamp, 10**9)), []
+    for parent, child, quaternion in links:
+        shift = new("geometry_msgs/Vector3", 0.1, 0.2, 0.3)
+        move = new("geometry_msgs/Transform", shift, new("geometry_msgs/Quaternion", *quaternion))
+        header = new("std_msgs/Header", *[0] * ros1, time, parent)
+        stamped.append(new("geometry_msgs/TransformStamped", header, child, move))
+    serialize = store.serialize_ros1 if ros1 else store.serialize_cdr
+    return bytes(serialize(store.types[TF](stamped), TF))
+
+
+def neck(pan, tilt=0.0):
+    """The links of a pan-tilt head."""
+    return [
+        ("base", "neck", (0, 0, np.sin(pan / 2), np.cos(pan / 2))),
+        ("neck", "eye", (0, np.sin(tilt / 2), 0, np.cos(tilt / 2))),
+    ]
+
+
+MOUNT = ("eye", "eye_optical", (-0.5, 0.5, -0.5, 0.5))  # REP 103's optical frame
+
+
 def write_bag(path, entries, storage="mcap", *, compression=None):
     """Write (topic, stamp in ns, fields or raw bytes), arriving 40 ms apart. Returns the path."""
     ros1 = storage == "ros1"
@@ -107,6 +155,9 @@ def write_bag(path, entries, storage="mcap", *, compression=None):
                 data = serialize(types[kind](header=header, **fields), kind)
                 if topic not in connections:
                     connections[topic] = writer.add_connection(topic, kind, typestore=store)
+            elif topic.startswith("/tf") and topic not in connections:
+                known = typestore(ros1=ros1)
+                connections[topic] = writer.add_connection(topic, TF, typestore=known)
             writer.write(connections[topic], EPOCH + 10**9 + index * 40_000_000, data)
     return path
 

@@ -121,3 +121,78 @@ class Head:
             if ids:
                 break
         return focus.id in ids
+
+
+class Street:
+    """Pictures on the ground, on walls or a far backdrop, and on boards beside the path.
+
+    Lengths are meters, with x to the right, y down from the camera and z along the path.
+    """
+
+    def __init__(self, tiles, seed, *, indoors):
+        random, half = np.random.default_rng(seed), 1.5 if indoors else 9
+        self._tiles = [cv2.resize(t, (128, 128), interpolation=cv2.INTER_AREA) for t in tiles]
+        end = 15 if indoors else 30
+        self._behind = [((x, -15, end), (15, 0, 0), (0, 16, 0)) for x in range(-30, 30, 15)]
+        for z in range(end - 3, -3, -3):
+            self._behind += [((x, 0.8, z), (3, 0, 0), (0, 0, 3)) for x in np.arange(-half, half, 3)]
+            if indoors:
+                self._behind += [((x, -1.7, z), (0, 0, 3), (0, 2.5, 0)) for x in (-half, half)]
+                self._behind += [((-half, -1.7, z), (3, 0, 0), (0, 0, 3))]
+        self._boards = []
+        for z in random.uniform(2.5, 14, 8):
+            x = random.choice([-1, 1]) * random.uniform(0.8, 1.2 if indoors else 4)
+            height = random.uniform(0.5, 1.6)
+            self._boards.append(((x - 0.25, 0.8 - height, z), (0.5, 0, 0), (0, height, 0)))
+
+    def photograph(self, z, pan=0.0, tilt=0.0, walker=None):
+        """From this far along. Returns the picture, and the pixel of a walker at (x, z)."""
+        turn = (
+            cv2.Rodrigues(np.array([tilt, 0.0, 0]))[0] @ cv2.Rodrigues(np.array([0.0, pan, 0]))[0]
+        )
+        lens = np.array([[FOCAL, 0, 159.5], [0, FOCAL, 119.5], [0, 0, 1]]) @ turn
+        boards = list(enumerate(self._boards))
+        if walker:
+            boards.append((9, ((walker[0] - 0.2, -0.5, walker[1]), (0.4, 0, 0), (0, 1.3, 0))))
+        boards.sort(key=lambda board: -board[1][0][2])
+        image = np.full((*SIZE_WH[::-1], 3), 150, np.uint8)
+        for index, (corner, across, down) in [*enumerate(self._behind, 10), *boards]:
+            self._paint(image, index, lens @ np.c_[across, down, np.subtract(corner, (0, 0, z))])
+        middle = lens @ (walker[0], 0.1, walker[1] - z) if walker else np.ones(3)
+        return image, middle[:2] / middle[2]
+
+    def _paint(self, image, index, plane):
+        """`plane` takes a unit square to the picture."""
+        corners = plane @ [[0, 1, 1, 0], [0, 0, 1, 1], [1, 1, 1, 1]]
+        if corners[2].max() < 0.3:
+            return
+        low, high = np.zeros(2, int), np.array(SIZE_WH)
+        if corners[2].min() > 0.05:
+            pixels = corners[:2] / corners[2]
+            low = np.floor(pixels.min(axis=1) - 1).clip(0, high).astype(int)
+            high = np.ceil(pixels.max(axis=1) + 2).clip(0, high).astype(int)
+        if (high <= low).any():
+            return
+        x, y = np.meshgrid(
+            *(np.arange(a, b, dtype=np.float32) for a, b in zip(low, high, strict=True))
+        )
+        u, v, w = (a * x + b * y + c for a, b, c in np.linalg.inv(plane).tolist())
+        u, v = (np.where(w > 1e-6, part / np.maximum(w, 1e-6), -9).clip(-9, 9) for part in (u, v))
+        # A lens does not alias, so the tile is first made about as small as it will appear.
+        sides = self._sides(plane)
+        tile = cv2.resize(
+            self._tiles[index % len(self._tiles)], sides, interpolation=cv2.INTER_AREA
+        )
+        at = (u * sides[0] - 0.5, v * sides[1] - 0.5)
+        seen = cv2.remap(tile, *at, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        cover = cv2.remap(np.ones(sides[::-1], np.float32), *at, cv2.INTER_LINEAR)
+        part = image[low[1] : high[1], low[0] : high[0]]
+        part[:] = cv2.blendLinear(seen, np.ascontiguousarray(part), cover, 1 - cover)
+
+    @staticmethod
+    def _sides(plane):
+        """About how many pixels a tile's sides would span at the scale of its middle."""
+        x, y, depth = plane @ (0.5, 0.5, 1)
+        depth = max(depth, 0.5)
+        slopes = (plane[:2, :2] - np.outer((x / depth, y / depth), plane[2, :2])) / depth
+        return tuple(np.hypot(*slopes).clip(2, 128).astype(int).tolist())

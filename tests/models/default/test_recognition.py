@@ -69,7 +69,7 @@ def test_another_scene_after_the_dark_is_one_cut():
 def test_without_a_pose_a_turn_is_followed_as_far_as_the_pictures_overlap(degrees, knows_lens):
     world, cue, size = worlds.mosaic(worlds.pictures(0)), Change(), worlds.SIZE_WH
     lens = worlds.CAMERA.pinhole(size) if knows_lens else None
-    poses = [np.array([1, 0.15]), np.radians(degrees) + (1, 0.15)]
+    poses = [np.array([1, 0.15]), np.add(np.radians(degrees), (1, 0.15))]
     for n, pose in enumerate([poses[0]] * 4 + [poses[1]]):
         seen = channels(resize(worlds.photograph(world, *pose), (144, 112)))
         percept = cue.follow(seen, n / 30, anew=not n, lens=lens)
@@ -79,7 +79,7 @@ def test_without_a_pose_a_turn_is_followed_as_far_as_the_pictures_overlap(degree
     before = complex(0.5 - half[0], 0.5 + half[1])
     places = [(p.real * size[0], p.imag * size[1]) for p in (before, percept.motion.point(before))]
     rays = [aim.ray for aim in worlds.CAMERA.aim(places, size)]
-    assert worlds.apart(*map(worlds.angles, rays, *np.transpose(poses))) < 1
+    assert worlds.apart(*map(worlds.angles, rays, *np.transpose(poses), strict=True)) < 1
 
 
 def test_a_turn_past_any_overlap_is_a_cut():

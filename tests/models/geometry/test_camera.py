@@ -232,3 +232,48 @@ def test_the_robots_own_body_never_wins_even_as_it_moves(model, target, mask_sca
         assert not result.found
     assert not any(body[round(focus.y), round(focus.x)] for focus in foci)
     assert any(math.dist((focus.x, focus.y), BLUE) < 20 for focus in foci)
+
+
+def window_info(do_rectify=False, **changes):
+    roi = SimpleNamespace(x_offset=170, y_offset=20, width=140, height=100, do_rectify=do_rectify)
+    return SimpleNamespace(**info_fields() | changes, roi=roi)
+
+
+@pytest.mark.parametrize(("across", "down"), [(2, 1), (1, 2), (4, 4)])
+def test_binning_may_differ_between_the_axes(across, down):
+    binned = Camera.from_info(window_info(binning_x=across, binning_y=down))
+    (part,) = binned.aim([(10, 20)], (140 // across, 100 // down))
+    (whole,) = Camera.from_info(window_info()).aim(
+        [(10.5 * across - 0.5, 20.5 * down - 0.5)], (140, 100)
+    )
+    assert part.ray == pytest.approx(whole.ray)
+
+
+def test_a_window_that_is_to_be_rectified_moves_with_its_corners():
+    info = window_info(do_rectify=True)
+    camera, raw = Camera.from_info(info, rectified=True), Camera.from_info(info)
+    assert raw == Camera.from_info(window_info())
+    rays = np.array(
+        [aim.ray for aim in raw.aim([(0, 0), (140, 0), (0, 100), (140, 100)], (140, 100))]
+    )
+    corners = rays[:, :2] / rays[:, 2:] * camera.fx + (camera.cx, camera.cy)
+    assert corners.min(axis=0) == pytest.approx((-0.5, -0.5), abs=0.51)
+    assert corners.max(axis=0) - 0.5 == pytest.approx(camera.size_wh, abs=0.51)
+    assert camera.size_wh != raw.size_wh
+
+
+@pytest.mark.parametrize(
+    "camera",
+    [
+        Camera.from_fov(70),
+        SAVED,
+        Camera(200, 200, 320, 240, (640, 480), (0.02, -0.003), "equidistant"),
+    ],
+)
+def test_places_undo_aims_and_nothing_folds_into_view(camera):
+    pixels = np.random.default_rng(0).uniform(0, (639, 479), (50, 2))
+    rays = np.array([aim.ray for aim in camera.aim(pixels, (640, 480))])
+    assert camera.places(rays, (640, 480)) == pytest.approx((pixels + 0.5) / (640, 480) @ (1, 1j))
+    angles = np.radians(np.arange(100, 181, 5) if camera.model == "equidistant" else range(45, 181))
+    aside = np.c_[np.sin(angles), 0 * angles, np.cos(angles)]
+    assert np.isnan(camera.places(aside, (640, 480))).all()

@@ -5,6 +5,7 @@ import asyncio
 import collections
 import itertools
 import math
+import os
 import re
 import signal
 import subprocess
@@ -16,18 +17,33 @@ import cv2
 import numpy as np
 import pytest
 import rclpy
-from geometry_msgs.msg import PointStamped
-from rcl_interfaces.srv import GetParameters, SetParametersAtomically
+from geometry_msgs.msg import PointStamped, Vector3Stamped
+from rcl_interfaces.srv import GetParameters, ListParameters, SetParametersAtomically
 from rclpy.parameter import Parameter
-from rclpy.qos import qos_profile_sensor_data
+from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, PointCloud2, RegionOfInterest
-from std_msgs.msg import Bool
-from support.ros import BLUE, RED, compressed_fields, image_fields, info_fields, scene
+from std_msgs.msg import Bool, Int32, String
+from support.ros import (
+    BLUE,
+    MOUNT,
+    PLANAR,
+    RED,
+    compressed_fields,
+    image_fields,
+    info_fields,
+    neck,
+    scene,
+    transforms,
+)
+
+from foveate.models.attention import OPTIONS
+from foveate.ros.types import DETECTIONS, typestore
 
 LINKS = subprocess.check_output(["ip", "-brief", "link", "show", "up"], text=True).splitlines()
 assert [link.split()[0] for link in LINKS] == ["lo"], "run this through test_node.py"
 
 COMMAND = [sys.executable, "-m", "foveate", "ros"]
+VERDICTS = ("hold", "dismiss")
 OUTPUTS = {
     "ray": PointStamped,
     "roi": RegionOfInterest,
@@ -62,9 +78,9 @@ class Robot:
         topic, heard = topic or f"{self.name}/{output}", self.heard[output]
         self.node.create_subscription(kind, topic, heard.append, 100)
 
-    def send(self, image=None, **changes):
+    def send(self, image=None, coding="rgb8", **changes):
         image = scene() if image is None else image
-        fields = image_fields(image, "rgb8") if self.kind is Image else compressed_fields(image)
+        fields = image_fields(image, coding) if self.kind is Image else compressed_fields(image)
         message = self.kind(**fields | {"data": array.array("B", fields["data"])} | changes)
         self.stamp = message.header.stamp
         self.stamp.sec, self.stamp.nanosec = next(self.seconds), 123456789
@@ -138,6 +154,16 @@ def robot(tmp_path, monkeypatch):
     rclpy.shutdown()
 
 
+@pytest.fixture
+def stand_ins(tmp_path, monkeypatch):
+    """No wheel has tf2_msgs or vision_msgs, so their bytes cross DDS under another type's name."""
+    for package, name in (("tf2_msgs", "TFMessage"), ("vision_msgs", "Detection2DArray")):
+        (tmp_path / package).mkdir()
+        (tmp_path / package / "__init__.py").touch()
+        (tmp_path / package / "msg.py").write_text(f"from std_msgs.msg import String as {name}")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+
+
 def points(cloud):
     layout = [(field.name, {6: "<u4", 7: "<f4"}[field.datatype]) for field in cloud.fields]
     return np.frombuffer(cloud.data, layout)
@@ -203,6 +229,97 @@ def test_parameters_change_while_it_runs_and_bad_ones_change_nothing(robot):
     (ray,) = robot.show(scene(red=False), "ray")
     assert ray.point.y > 0  # with no target, whatever stands out
     robot.stop(signal.SIGTERM)
+
+
+def test_every_option_is_a_parameter(robot, tmp_path):
+    robot.start(*["--channel", "motion=3", "--ros-args", "-p", "foci:=1", "-p", "fov:=60"])
+    names = robot.call(ListParameters, "list_parameters").result.names
+    assert {*OPTIONS, "fov", "calibration", "live_memory"} - {"camera"} <= set(names)
+    assert robot.get("channels") == "motion=3"
+    foci, _ = robot.show(scene(), "foci", "ray")
+    assert len(points(foci)) == 1
+
+    mask = np.zeros((240, 320), np.uint8)
+    cv2.imwrite(str(tmp_path / "body.png"), cv2.circle(mask, BLUE, 40, 255, -1))
+    assert robot.set(foci=8, channels="color=2", ignore=str(tmp_path / "body.png")).successful
+    (foci,) = robot.show(scene(), "foci")
+    places = [(point["u"], point["v"]) for point in points(foci)]
+    assert len(places) > 1 and all(math.dist(place, BLUE) > 30 for place in places)
+
+    assert "no 'smell'" in robot.set(foci=1, channels="smell=1").reason
+    assert "field of view" in robot.set(foci=1, fov=200).reason
+    assert not robot.set(memory=str(tmp_path / "none")).successful
+    assert not robot.set(fixed_frame="odom").successful
+    assert robot.set(fov="", ignore="", model="thesis").successful
+    foci, saliency = robot.show(scene(), "foci", "saliency")
+    assert len(points(foci)) > 1 and not foci.is_dense and saliency.width == 64
+    robot.stop()
+
+
+def test_pictures_in_two_planes(robot):
+    robot.start("--target", "red")
+    for coding in PLANAR:
+        first = next(robot.seconds)
+        robot.until(
+            lambda first=first: robot.heard["foci"][-1].header.stamp.sec > first,
+            lambda coding=coding: robot.send(coding=coding),
+        )
+        focus = points(robot.heard["foci"][-1])[0]
+        assert focus["match"] and math.dist((focus["u"], focus["v"]), RED) < 4
+    robot.stop()
+
+
+def test_hold_and_dismiss(robot):
+    robot.start("--inhibition", "0")
+    hold, dismiss = (robot.node.create_publisher(Int32, f"/foveate/{n}", 10) for n in VERDICTS)
+
+    def ids():
+        return points(robot.heard["foci"][-1])["id"].tolist()
+
+    robot.show(scene(), "foci")
+    best, second, *_ = ids()
+    robot.until(
+        lambda: ids()[0] == second, lambda: (hold.publish(Int32(data=second)), robot.send())
+    )
+    robot.until(
+        lambda: best not in ids(), lambda: (dismiss.publish(Int32(data=best)), robot.send())
+    )
+    assert ids()[0] == second
+    robot.until(
+        lambda: "cannot hold 999" in robot.log.read_text(), lambda: hold.publish(Int32(data=999))
+    )
+    robot.stop()
+
+
+def test_the_pose_comes_from_tf_at_the_pictures_stamp(robot, stand_ins):
+    kept = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    robot.node.create_publisher(String, "/tf_static", kept).publish(transforms(0, MOUNT))
+    joints = robot.node.create_publisher(String, "/tf", 100)
+    robot.start(*["--fov", "60", "--target", "red", "--fixed-frame", "base"])
+    robot.listen("direction", Vector3Stamped)
+    robot.node.create_subscription(
+        String, "/foveate/detections", robot.heard["detections"].append, 10, raw=True
+    )
+    robot.until(lambda: "without a pose" in robot.log.read_text(), robot.send)
+    assert not robot.heard["direction"]
+
+    def turn_and_send():
+        """The picture is taken a quarter of the way from a pan of 0.8 to one of 1.6."""
+        second = next(robot.seconds) + 1
+        for offset, pan in ((-(10**7), 0.8), (3 * 10**7, 1.6)):
+            joints.publish(transforms(second * 10**9 + 123456789 + offset, *neck(pan)))
+        time.sleep(0.1)
+        robot.send()
+
+    robot.until(lambda: robot.heard["direction"] and robot.heard["detections"], turn_and_send)
+    direction, ray = robot.heard["direction"][0], robot.heard["ray"][-1].point
+    assert direction.header.frame_id == "base"
+    pan = math.atan2(direction.vector.y, direction.vector.x)
+    assert pan == pytest.approx(1 - math.atan2(ray.x, ray.z), abs=0.01)
+    assert direction.vector.z == pytest.approx(-ray.y, abs=0.01)
+    first, *_ = typestore().deserialize_cdr(robot.heard["detections"][-1], DETECTIONS).detections
+    assert first.results[0].hypothesis.class_id == "red"
+    robot.stop()
 
 
 def test_bad_messages_are_skipped_and_a_flood_is_not_queued(robot):

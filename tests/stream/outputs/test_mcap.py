@@ -43,7 +43,7 @@ def test_a_bags_results_carry_its_headers_and_agree_with_the_data_file(tmp_path)
     assert list(topics["foci"]) == list(topics["saliency"]) == stamps
     assert [message.data for message in topics["found"].values()] == [True] * 3 + [False] * 5
     assert list(topics["ray"]) == list(topics["roi"]) == stamps[:3]  # never at a distractor
-    for topic in ("ray", "foci", "saliency"):
+    for topic in ("ray", "foci", "detections", "saliency"):
         for stamp, message in topics[topic].items():
             assert message.header.frame_id == "eye_optical"
             assert divmod(stamp, 10**9) == (message.header.stamp.sec, message.header.stamp.nanosec)
@@ -53,6 +53,12 @@ def test_a_bags_results_carry_its_headers_and_agree_with_the_data_file(tmp_path)
             place = (*f["ray"], f["pan"], f["tilt"], f["x"], f["y"], f["score"])
             expected = (*place, f["id"], *f["box"], int(f["target"] == "red"))
             assert point.tolist() == pytest.approx(expected, abs=0.006)
+        for seen, f in zip(topics["detections"][stamp].detections, line["foci"], strict=True):
+            (x, y, width, height), box, (guess,) = f["box"], seen.bbox, seen.results
+            assert (seen.id, guess.hypothesis.class_id) == (str(f["id"]), f["target"] or "")
+            assert guess.hypothesis.score == pytest.approx(f["score"], abs=1e-4)
+            assert (box.center.position.x, box.center.position.y) == (x + width / 2, y + height / 2)
+            assert (box.size_x, box.size_y) == (width, height)
     first, ray, roi = lines[0]["foci"][0], topics["ray"][EPOCH].point, topics["roi"][EPOCH]
     assert [ray.x, ray.y, ray.z] == pytest.approx(first["ray"], abs=1e-6)
     assert [roi.x_offset, roi.y_offset, roi.width, roi.height] == first["box"]
@@ -62,7 +68,7 @@ def test_any_source_will_do_and_without_a_camera_there_is_no_ray(tmp_path):
     cv2.imwrite(str(tmp_path / "photo.png"), scene())
     assert main(["run", str(tmp_path / "photo.png"), "-o", str(tmp_path / "out.mcap")]) == 0
     topics = read(tmp_path / "out.mcap")
-    assert set(topics) == {"found", "roi", "foci", "saliency"}
+    assert set(topics) == {"found", "roi", "foci", "detections", "saliency"}
     assert not topics["foci"][0].is_dense and math.isnan(points(topics["foci"][0])[0]["x"])
     (frame,) = foveate.open(tmp_path / "out.mcap")  # the map is its one image topic
     assert np.abs(frame.image[..., 0] / 255 - foveate.analyze(scene()).saliency).max() < 0.003

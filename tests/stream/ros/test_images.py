@@ -4,7 +4,17 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.ros import BAYER, GRAY, LOSSLESS, YUV, compressed_fields, image_fields, samples, scene
+from support.ros import (
+    BAYER,
+    GRAY,
+    LOSSLESS,
+    PLANAR,
+    YUV,
+    compressed_fields,
+    image_fields,
+    samples,
+    scene,
+)
 
 from foveate.ros.images import Decoder
 
@@ -13,13 +23,15 @@ def decode(fields, decoder=None):
     return (decoder or Decoder())(SimpleNamespace(**fields))
 
 
-@pytest.mark.parametrize("encoding", LOSSLESS + GRAY + YUV + BAYER)
+@pytest.mark.parametrize("encoding", LOSSLESS + GRAY + YUV + PLANAR + BAYER)
 @pytest.mark.parametrize(("padding", "big_endian"), [(0, False), (7, True)])
 def test_every_encoding_gives_the_picture_back(encoding, padding, big_endian):
     expected = np.dstack([samples(scene(), "mono8")] * 3) if encoding in GRAY else scene()
     image = decode(image_fields(scene(), encoding, padding=padding, big_endian=big_endian))
     assert image.dtype == np.uint8 and image.flags.c_contiguous and image.flags.writeable
-    assert np.abs(image - expected.astype(float)).mean() <= (1.1 if encoding in YUV + BAYER else 0)
+    assert np.abs(image - expected.astype(float)).mean() <= (
+        1.1 if encoding in YUV + PLANAR + BAYER else 0
+    )
 
 
 @pytest.mark.parametrize("order", "<>")
@@ -47,7 +59,7 @@ def test_compressed_pictures(encoding, suffix, format):
 
 
 @given(
-    st.sampled_from([*LOSSLESS, *GRAY, *YUV, *BAYER, "32FC1"]),
+    st.sampled_from([*LOSSLESS, *GRAY, *YUV, *PLANAR, *BAYER, "32FC1"]),
     st.tuples(*[st.integers(0, 4)] * 2),
     st.integers(0, 30),
     st.integers(0, 130),

@@ -1,0 +1,44 @@
+"""Noticing that the camera drives, and how far that lets a still thing stray from the warp."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from foveate.kernels.motion.parallax import heading_votes
+from foveate.kernels.motion.warp import XX, YY
+from foveate.models.default.ego import Fit
+
+# Growth is by what share the picture expands. Per second, it is one over the time to contact.
+_DRIVING = 0.02  # the scene's growth per second from which the camera counts as driving
+_NEARER = 12.0  # how many times nearer than the scene a still thing may be
+_NEAREST = 1.0  # and its growth per second, at most
+_MEMORY = 0.4  # seconds over which the growth and the heading are averaged
+_HEADINGS = np.mgrid[-1:1:13j, -0.75:0.75:9j].reshape(2, -1).T.astype(np.float32, order="C")
+_AHEAD = -0.005 * np.square(_HEADINGS).sum(axis=1)  # in doubt, it drives where it looks
+
+
+class Parallax(NamedTuple):
+    heading: np.ndarray
+    growths: np.ndarray  # beyond the warp's, from the farthest that a thing may be to the nearest
+
+
+class Driving:
+    def __init__(self) -> None:
+        self._growth = self._known = 0.0  # a running sum, and its weight
+        self._votes = np.zeros(len(_HEADINGS), np.float32)
+
+    def parallax(self, now: np.ndarray, fit: Fit, span: float, elapsed: float) -> Parallax | None:
+        """Take in the fit of the next luma plane. None unless the camera drives."""
+        fitted, taken = (fit.warp[XX] + fit.warp[YY]) / 2, 1 - math.exp(-elapsed / _MEMORY)
+        self._growth += taken * (fitted / span - self._growth)
+        self._known += taken * (1 - self._known)
+        growth = self._growth / max(self._known, 1e-3)
+        if abs(growth) < _DRIVING:
+            return None
+        self._votes += taken * (
+            heading_votes(now, fit.predicted, fit.slopes, _HEADINGS) - self._votes
+        )
+        nearest = math.copysign(min(_NEARER * abs(growth), _NEAREST), growth) * span
+        growths = np.array([-2 * fitted, -fitted, nearest / 3, 2 * nearest / 3, nearest])
+        return Parallax(_HEADINGS[(self._votes + self._known * _AHEAD).argmax()], growths)
