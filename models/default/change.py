@@ -159,6 +159,9 @@ class Change(OnCells):
             ]
         )
         parts = change.motion_and_flicker(now.luma, luma, fit.slopes, now.chroma, chroma, fit.warp)
+        if parallax:
+            total = parts.sum(axis=0)
+            parts *= (total - parallax.stray).clip(0) / (total + 1e-9)
         cell = change.onset_cell(self._recent[change.HABITUATION], parts, contrast)
         change.accumulate_into(self._recent, parts, elapsed, cell)
         percept = self._evidence(now)
@@ -205,7 +208,7 @@ def _expected(
     is_luma = now.shape == fit.predicted.shape
     predicted = fit.predicted if is_luma else predict(then, now, warp)
     if parallax:
-        depths = at_depths(then, now, warp, *parallax)
+        depths = at_depths(then, now, warp, parallax.heading, parallax.growths)
         predicted = change.nearest_within(now, np.concatenate([predicted[None], depths]))
     if fit.bands is not None:
         depth = resampled(np.broadcast_to(fit.bands - 1, fit.predicted.shape), now.shape)

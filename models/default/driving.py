@@ -10,9 +10,12 @@ from foveate.kernels.motion.warp import XX, YY
 from foveate.models.default.ego import Fit
 
 # Growth is by what share the picture expands. Per second, it is one over the time to contact.
-_DRIVING = 0.02  # the scene's growth per second from which the camera counts as driving
+_DRIVING = 0.03  # the scene's growth per second from which the camera counts as driving
 _NEARER = 12.0  # how many times nearer than the scene a still thing may be
 _NEAREST = 1.0  # and its growth per second, at most
+# The change in a cell that depth explains badly, as at the edges of near things, and the growth per
+# second at which it is that much.
+_STRAY, _BRISK = 0.012, 0.15
 _MEMORY = 0.4  # seconds over which the growth and the heading are averaged
 _HEADINGS = np.mgrid[-1:1:13j, -0.75:0.75:9j].reshape(2, -1).T.astype(np.float32, order="C")
 _AHEAD = -0.005 * np.square(_HEADINGS).sum(axis=1)  # in doubt, it drives where it looks
@@ -21,6 +24,7 @@ _AHEAD = -0.005 * np.square(_HEADINGS).sum(axis=1)  # in doubt, it drives where 
 class Parallax(NamedTuple):
     heading: np.ndarray
     growths: np.ndarray  # beyond the warp's, from the farthest that a thing may be to the nearest
+    stray: float  # how much change a still world leaves all the same
 
 
 class Driving:
@@ -41,4 +45,5 @@ class Driving:
         )
         nearest = math.copysign(min(_NEARER * abs(growth), _NEAREST), growth) * span
         growths = np.array([-2 * fitted, -fitted, nearest / 3, 2 * nearest / 3, nearest])
-        return Parallax(_HEADINGS[(self._votes + self._known * _AHEAD).argmax()], growths)
+        heading = _HEADINGS[(self._votes + self._known * _AHEAD).argmax()]
+        return Parallax(heading, growths, _STRAY * min(abs(growth) / _BRISK, 1))
