@@ -31,11 +31,16 @@ class Track:
     region: Region  # steadied; while the thing is unseen, where it should be
     seen: float
     place: complex  # x + iy, as measured
+    began: float
     velocity: complex = 0j  # its own, apart from the camera's
     released: float = -math.inf  # when the focus last left it
     returned: float = -math.inf  # when its place last came back into view
     away: bool = False  # whether the camera has turned from it, so that `region` is out of date
     steered: bool = False  # whether it is held or dismissed
+
+    def is_back(self, time: float) -> bool:
+        """Whether its place has just come back into view, and it has not been seen since."""
+        return self.returned > max(self.seen, time - _GRACE)
 
     def move(self, region: Region) -> None:
         self.place += region.place - self.region.place
@@ -73,7 +78,7 @@ class Tracker:
         self._swift = False  # whether the view has just turned far
 
     def begin(self, region: Region, time: float) -> Track:
-        self.tracks.append(Track(next(self._ids), region, time, region.place))
+        self.tracks.append(Track(next(self._ids), region, time, region.place, time))
         return self.tracks[-1]
 
     def named(self, id: int | None) -> Track | None:
@@ -157,15 +162,27 @@ class Tracker:
             gate = _GATE + _SPRINT * elapsed + min(old.right - old.left, old.bottom - old.top) / 4
             for i, place in enumerate(places):
                 if (distance := abs(place - expected)) < gate:
-                    doubts = (regions[i].target != old.target) + (track.seen < time - _GRACE)
+                    stale = track.seen < time - _GRACE
+                    awaited = distance < gate / 2 and track.is_back(time)
+                    doubts = (regions[i].target != old.target) + (-1 if awaited else stale)
                     pairs.append((distance + gate * doubts, number, i))
         found: dict[int, Track] = {}
-        paired = set()
+        paired, left = set(), {}  # `left` has when each thing that is back was last seen
         for _, number, i in sorted(pairs):
             if i not in found and number not in paired:
                 paired.add(number)
-                found[i] = self.tracks[number]
-                found[i].follow(regions[i], time, elapsed, swift=self._swift)
+                found[i] = track = self.tracks[number]
+                if track.is_back(time):
+                    left[i] = track.seen
+                track.follow(regions[i], time, elapsed, swift=self._swift)
+        # Part of a thing comes back into view before its middle, and may have begun another track.
+        doubles = {
+            number
+            for _, number, i in pairs
+            if i in left and number not in paired and self.tracks[number].began > left[i]
+        }
+        if doubles:
+            self.tracks = [t for n, t in enumerate(self.tracks) if n not in doubles or t.steered]
         return found
 
 

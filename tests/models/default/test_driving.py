@@ -34,6 +34,13 @@ def test_the_flow_of_a_still_world_is_not_motion(indoors, pan, speed):
 @each_drive
 def test_a_thing_that_crosses_the_path_is_attended(indoors, pan, speed):
     seen = list(drive(indoors, pan, speed, lambda time: (time - 1, 5)))
-    on_it = [r for r, (x, y) in seen if abs(r.foci[0].x - x) < 22 and abs(r.foci[0].y - y) < 55]
-    assert len(on_it) >= 5
-    assert np.median([result.maps["motion"].max() for result, _ in seen]) > 0.3
+    causes = [
+        r.foci[0].cause
+        for r, (x, y) in seen
+        if abs(r.foci[0].x - x) < 22 and abs(r.foci[0].y - y) < 55
+    ]
+    assert "motion" in causes
+    for result, (x, _) in seen[8:20]:  # it comes from behind a board
+        motion = result.maps["motion"]
+        column = motion.max(axis=0).argmax()
+        assert motion.max() > 0.25 and abs((column + 0.5) / motion.shape[1] * 320 - x) < 25

@@ -67,14 +67,18 @@ def test_an_unknown_id_changes_nothing():
 
 
 def test_a_weight_makes_it_look_at_what_moves_or_not():
-    def winners(moving, **channels):
-        attention = foveate.Attention(inhibition=0, dwell=0, channels=channels, center_bias=0)
-        images = [discs(RED, DULL, moving, shift=n) for n in range(20)]
-        foci = [attention.update(image, n / 30).foci[0] for n, image in enumerate(images)]
-        return {(which(focus), focus.cause == "motion") for focus in foci[10:]}
+    images = [discs(RED, WHITE, DULL, shift=n) for n in range(20)]
 
-    assert winners(DULL, motion=3) == {(2, True)}
-    assert winners(DULL, motion=0, flicker=0) == {(0, False)}
+    def watch(**channels):
+        attention = foveate.Attention(
+            model="classic", inhibition=0, dwell=0, channels=channels, center_bias=0
+        )
+        return [attention.update(image, n / 30) for n, image in enumerate(images)][10:]
+
+    assert {(which(r.foci[0]), r.foci[0].cause) for r in watch(motion=3)} == {(2, "motion")}
+    still = foveate.analyze(images[-1], model="classic", center_bias=0).saliency
+    assert abs(watch()[-1].saliency - still).max() > 0.1
+    np.testing.assert_allclose(watch(motion=0, flicker=0)[-1].saliency, still, atol=1e-3)
 
 
 @pytest.mark.parametrize("model", ["default", "classic", "thesis"])
