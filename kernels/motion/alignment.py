@@ -26,6 +26,7 @@ from foveate.kernels.subspace.linear import cholesky_in_place, dot
 
 _BLOCK = 8  # the side of the squares that vote on whether a warp fits
 _NOISE = 0.004  # one gray level
+_RESAMPLED = 0.06  # the misfit of a block under the true warp, if that moves it
 _MISFIT, _WEIGHT = WARP, WARP + 1  # the rows of the linear system that follow the warp's terms
 # How firmly each number is held at rest where the picture says little: a zoom more than a pan.
 _STIFFNESS = np.array([1e-4, 1e-4, 2e-3, 2e-3, 2e-3, 2e-3, 5e-4, 5e-4])
@@ -59,7 +60,8 @@ def align(
         fill_predicted(then, now, still, exposed)
     at_rest = _block_misfit(now, exposed, slopes)
     quorum = len(at_rest) / 4
-    if _votes(at_rest, np.zeros(len(at_rest), f32)) >= quorum:
+    best = np.full(len(at_rest), _RESAMPLED if violence(rest) else 0, f32)
+    if _votes(at_rest, best) >= quorum:
         warp, predicted = guess.copy(), np.empty_like(now)
         fill_predicted(then, now, warp, predicted)
         for _ in range(steps):

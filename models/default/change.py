@@ -107,7 +107,9 @@ class Change(OnCells):
         if now.expected or any(past.expected for past in between):
             known = warp_of(earlier.then(now.expected).inverse().matrix, shape)
         fit = self._ego.fit(then.luma, now.luma, span, known)
-        if violence(fit.warp):
+        if known is not None and not violence(fit.warp - known):
+            now.step = now.expected
+        elif violence(fit.warp):
             now.step = _step(fit.warp, (now.time - self._past[-1].time) / span, earlier, shape)
 
         usual, shown, relit = (

@@ -27,22 +27,27 @@ class Bearing:
         self._poses: list[np.ndarray] = []  # the last two
         self._jitter = math.radians(1)  # the usual change from one step of the pose to the next
         self._moved = False  # whether the pose has, in this frame
+        self._expected: SceneMotion | None = None
         self.lost = False  # whether the last picture had changed wholly, and the pose had not
 
     def expect(self, pose: np.ndarray | None, lens: np.ndarray) -> SceneMotion:
         """What the pose says of the picture's step, where that is more than its noise."""
+        self._expected = None
         if pose is None or self.rotation is None:
             self._poses, self._moved = [], False
             return STILL
         earlier, noise = self._poses or [self.rotation], 1.7 * self._jitter + _FINE
-        self._poses, self._moved = [earlier[-1], pose], angle_between(pose, earlier[-1]) > noise
+        step = angle_between(pose, earlier[-1])
+        self._poses, self._moved = [earlier[-1], pose], step > noise
         if len(earlier) == 2:
-            jerk = angle_between(pose, earlier[1] @ earlier[0].T @ earlier[1])
+            # The pose that an even turn would have led to, as near as small steps need.
+            jerk = step and cv2.norm(pose + earlier[0], 2 * earlier[1]) / math.sqrt(2)
             self._jitter += _ADAPTING * (min(jerk, 2 * self._jitter + _FINE) - self._jitter)
-        gap = angle_between(pose, self.rotation)
+        gap = step if self.rotation is earlier[-1] else angle_between(pose, self.rotation)
         if self.lost or gap < (noise if self._moved else max(noise, _ASTRAY)):
             return STILL
-        return SceneMotion(lens @ pose.T @ self.rotation @ cv2.invert(lens)[1])
+        self._expected = SceneMotion(lens @ pose.T @ self.rotation @ cv2.invert(lens)[1])
+        return self._expected
 
     def settle(
         self, pose: np.ndarray | None, lens: np.ndarray, seen: SceneMotion | None, *, cut: bool
@@ -53,7 +58,7 @@ class Bearing:
         """
         was_lost, before = self.lost, pose if self.lost else self.rotation
         self.lost = cut and pose is not None and before is not None and not self._moved
-        if before is None or seen is None or cut:
+        if before is None or seen is None or cut or seen is self._expected:
             self.rotation = pose
         else:
             now = before
@@ -70,7 +75,6 @@ class Bearing:
         gap, meant = angle_between(pose, now), now
         if gap > _ASTRAY / 2 and (late := angle_between(pose, before)) < gap / 2:
             gap, meant = late, before
-        error = pose @ meant.T
         if gap < _ASTRAY and self._jitter > 2 * _FINE:
-            return cv2.Rodrigues(_PULL * cv2.Rodrigues(error)[0])[0] @ now
-        return pose if meant is now else error @ now
+            return cv2.Rodrigues(_PULL * cv2.Rodrigues(pose @ meant.T)[0])[0] @ now
+        return pose if meant is now else pose @ meant.T @ now

@@ -110,30 +110,33 @@ class Camera:
             aims.append(Aim(ray, math.atan2(-side.real, z), math.asin(side.imag)))
         return aims
 
-    def places(self, rays: np.ndarray, size_wh: tuple[int, int]) -> np.ndarray:
-        """Where unit rays meet the frame, as x + iy in fractions of it. NaN for those that miss."""
-        side, ahead = rays[:, 0] + 1j * rays[:, 1], rays[:, 2]
-        # Further out, a lens's polynomial may fold back into the frame.
-        ahead = np.where(ahead < _corner_cosine(self, size_wh), np.nan, ahead)
-        with np.errstate(invalid="ignore"):
+    def places(self, rays: np.ndarray, size_wh: tuple[int, int]) -> dict[int, complex]:
+        """Where those unit rays meet the frame that do, as x + iy in fractions of it, by index."""
+        found = {}
+        # Further out than the corners, a lens's polynomial may fold back into the frame.
+        for index in (rays[:, 2] >= _corner_cosine(self, size_wh)).nonzero()[0].tolist():
+            right, below, ahead = rays[index].tolist()
+            side = complex(right, below)
             if self.model == "equidistant":
-                point = self._distort(side / np.sinc(np.arccos(ahead.clip(max=1)) / np.pi))
+                point = self._distort(side * math.atan2(abs(side), ahead) / (abs(side) or 1))
             else:
                 point = self._distort(side / ahead)
-        u = self.fx * point.real + self.skew * point.imag + self.cx
-        v = self.fy * point.imag + self.cy
-        if self.size_wh is None:
-            x, y = u + 0.5, v * size_wh[0] / size_wh[1] + 0.5
-        else:
-            x, y = (u + 0.5) / self.size_wh[0], (v + 0.5) / self.size_wh[1]
-        return np.where(np.maximum(abs(x - 0.5), abs(y - 0.5)) <= 0.5, x + 1j * y, np.nan)
+            u = self.fx * point.real + self.skew * point.imag + self.cx
+            v = self.fy * point.imag + self.cy
+            if self.size_wh is None:
+                x, y = u + 0.5, v * size_wh[0] / size_wh[1] + 0.5
+            else:
+                x, y = (u + 0.5) / self.size_wh[0], (v + 0.5) / self.size_wh[1]
+            if 0 <= x <= 1 and 0 <= y <= 1:
+                found[index] = complex(x, y)
+        return found
 
     def pinhole(self, size_wh: tuple[int, int]) -> np.ndarray:
         """The matrix from a ray to fractions of the frame, for the ideal lens most like it."""
         return _pinhole(self, size_wh)
 
-    def _distort(self, point: Any) -> Any:
-        """The lens, on one x + iy or many. A fisheye's radius is an angle, not its tangent."""
+    def _distort(self, point: complex) -> complex:
+        """The lens, on x + iy. A fisheye's radius is the angle off the axis, not its tangent."""
         r2 = point.real * point.real + point.imag * point.imag
         if self.model == "equidistant":
             k1, k2, k3, k4 = self.distortion

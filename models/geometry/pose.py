@@ -22,7 +22,7 @@ def rotation_of(pose: Pose) -> np.ndarray:
         numbers = np.array(pose, float)
     except TypeError, ValueError:
         numbers = np.empty(0)
-    if numbers.shape not in ((2,), (3, 3)) or not math.isfinite(numbers.sum()):
+    if numbers.shape not in ((2,), (3, 3)) or not math.isfinite(sum(numbers.flat)):
         raise ValueError("pose must be (pan, tilt) in radians or a 3×3 rotation, in finite numbers")
     if numbers.shape == (2,):
         pan, tilt = numbers.tolist()
@@ -43,7 +43,7 @@ def rotation_of(pose: Pose) -> np.ndarray:
 
 def angle_between(one: np.ndarray, other: np.ndarray) -> float:
     """Of the turn from one rotation to another, in radians."""
-    return 2 * math.asin(min(cv2.norm(one, other) / math.sqrt(8), 1))
+    return 0.0 if one is other else 2 * math.asin(min(cv2.norm(one, other) / math.sqrt(8), 1))
 
 
 class View(NamedTuple):
@@ -55,7 +55,8 @@ class View(NamedTuple):
 
     def aim(self, ray: Sequence[float]) -> Aim:
         """A ray of the optical frame in the fixed one, and the pose that centers it."""
-        x, y, z = (self.rotation @ ray).tolist()
+        right, below, ahead = ray
+        x, y, z = (a * right + b * below + c * ahead for a, b, c in self.rotation.tolist())
         return Aim((x, y, z), math.atan2(y, x), math.atan2(-z, math.hypot(x, y)))
 
     def directions(self, places: Iterable[complex]) -> np.ndarray:
@@ -65,6 +66,6 @@ class View(NamedTuple):
         rays = [aim.ray for aim in self.camera.aim(pixels, self.size_wh)]
         return np.reshape(rays, (-1, 3)) @ self.rotation.T
 
-    def places(self, directions: np.ndarray) -> np.ndarray:
-        """The inverse of `directions`, with NaN for what is out of view."""
+    def places(self, directions: np.ndarray) -> dict[int, complex]:
+        """The inverse of `directions`, by index, for those that are in view."""
         return self.camera.places(directions @ self.rotation, self.size_wh)

@@ -124,11 +124,11 @@ class Tracker:
             leaving, self.tracks = self.tracks, []
             places = [track.place for track in leaving]
         elif motion:
-            before = {track: track.place for track in self.tracks}
+            before = [track.place for track in self.tracks]
             self._carry(motion)
+            places = [p for p, t in zip(before, self.tracks, strict=True) if not _in_frame(t.place)]
             leaving = [track for track in self.tracks if not _in_frame(track.place)]
             self.tracks = [track for track in self.tracks if track not in leaving]
-            places = [before[track] for track in leaving]
         else:
             return
         known = len(self.away)
@@ -136,22 +136,20 @@ class Tracker:
             self.away += leaving
             for track in leaving:
                 track.away = True
-            self._directions = np.vstack([self._directions, last.directions(places)])
-        found = view.places(self._directions)
-        gone = np.isnan(found)
-        for i in np.flatnonzero(~gone).tolist():
+            self._directions = np.concatenate([self._directions, last.directions(places)])
+        found = view.places(self._directions) if self.away else {}
+        for i, place in found.items():
             track = self.away[i]
             if i < known:
                 track.returned, track.velocity = time, 0j
-            track.place = complex(found[i])
-            track.region = track.region.at(track.place)
+            track.place, track.region = place, track.region.at(place)
             if time - track.seen < memory:
                 track.away = False
                 self.tracks.append(track)
-        if leaving or not gone.all():
-            gone &= np.array([time - track.seen < memory for track in self.away], bool)
-            self.away = list(itertools.compress(self.away, gone.tolist()))
-            self._directions = self._directions[gone]
+        if leaving or found:
+            kept = [i not in found and time - t.seen < memory for i, t in enumerate(self.away)]
+            self.away = list(itertools.compress(self.away, kept))
+            self._directions = self._directions[kept]
 
     def associate(self, regions: Sequence[Region], time: float, elapsed: float) -> dict[int, Track]:
         """Pair tracks with regions, the nearest pairs first. The keys index `regions`."""

@@ -273,7 +273,8 @@ def test_a_window_that_is_to_be_rectified_moves_with_its_corners():
 def test_places_undo_aims_and_nothing_folds_into_view(camera):
     pixels = np.random.default_rng(0).uniform(0, (639, 479), (50, 2))
     rays = np.array([aim.ray for aim in camera.aim(pixels, (640, 480))])
-    assert camera.places(rays, (640, 480)) == pytest.approx((pixels + 0.5) / (640, 480) @ (1, 1j))
+    places = list(camera.places(rays, (640, 480)).values())
+    assert places == pytest.approx((pixels + 0.5) / (640, 480) @ (1, 1j))
     angles = np.radians(np.arange(100, 181, 5) if camera.model == "equidistant" else range(45, 181))
     aside = np.c_[np.sin(angles), 0 * angles, np.cos(angles)]
-    assert np.isnan(camera.places(aside, (640, 480))).all()
+    assert not camera.places(aside, (640, 480))
