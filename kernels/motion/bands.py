@@ -7,7 +7,22 @@ from foveate.kernels.compiled import compiled
 
 _PARTS = 7  # of a line. Things that move sway a few of them, and a band all.
 _CLIPPED = 0.95  # a highlight does not follow the light
+_STRIPED = 0.55
 _FAINTEST = 0.004  # a mean change of gain below this is noise
+
+
+@compiled
+def is_striped(now: np.ndarray, predicted: np.ndarray) -> bool:
+    """Whether much of the change runs along whole rows or columns. It is quick, and errs to yes."""
+    by_column, in_rows, in_all = np.zeros(now.shape[1], f32), f32(0), f32(0)
+    for y in range(len(now)):
+        in_row = f32(0)
+        for x in range(len(by_column)):
+            change = now[y, x] - predicted[y, x]
+            by_column[x] += change
+            in_row, in_all = in_row + change, in_all + abs(change)
+        in_rows += abs(in_row)
+    return max(in_rows, np.abs(by_column).sum()) > _STRIPED * in_all
 
 
 def bands(now: np.ndarray, predicted: np.ndarray) -> np.ndarray | None:

@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from foveate.kernels.compiled import compiled
+
 _BLACK, _WHITE = 0.03, 0.96  # beyond these, a sensor shows nothing
 _NOISE = 0.003  # local contrast below this is not raised to the level of the rest
 _BLOCK, _REACH = 10, 3  # in samples at half size
@@ -17,9 +19,13 @@ def structure(luma: np.ndarray) -> np.ndarray:
     return detail / np.sqrt(cv2.blur(detail * detail, (7, 7)) + _NOISE**2)
 
 
+@compiled
 def is_blank(luma: np.ndarray) -> bool:
     """Whether nearly all is black or white, as in the dark or in a flash."""
-    return bool(np.count_nonzero((luma > _BLACK) & (luma < _WHITE)) < 0.03 * luma.size)
+    shown = 0
+    for value in luma.reshape(-1):
+        shown += (value > _BLACK) & (value < _WHITE)
+    return shown < 0.03 * luma.size
 
 
 def structures(then: np.ndarray, now: np.ndarray) -> np.ndarray:

@@ -122,11 +122,13 @@ class Change(OnCells):
                 return self._resume(now, STILL, relit=True)
         elif relit or fit.warp[GAIN] < _FADED or fit.misfit > max(_DOUBTFUL, 1.3 * usual):
             seen = recognize(shown.luma, now.luma, (STILL, now.step), lens)
-            if not (seen or is_commotion(shown, now, sudden=fit.misfit > 2 * usual)):
+            sudden = fit.misfit > 2 * usual
+            if not (seen or is_commotion(shown, now, sudden=sudden)):
                 if turn.travel > _BRISK:  # blurred, no doubt
                     return self._resume(now, turn)
                 return self._start(now, cut=True)
-            if seen and (relit or seen.intact or seen.step not in (STILL, now.step)):
+            if seen and (relit or (seen.intact and sudden) or seen.step not in (STILL, now.step)):
+                self._ego.doubt(fit)
                 return self._resume(now, seen.step, relit=relit or seen.step.travel < _BRISK)
         self._ego.keep(fit, span)
         return self._compare(now, fit, contrast)
@@ -137,7 +139,10 @@ class Change(OnCells):
         while len(past) > 1 and abs(past[1].time - goal) <= abs(past[0].time - goal):
             past.popleft()
         while True:
-            earlier = reduce(SceneMotion.then, [frame.step for frame in past][1:], STILL)
+            steps = [
+                frame.step for frame in past if frame.step is not STILL and frame is not past[0]
+            ]
+            earlier = reduce(SceneMotion.then, steps, STILL)
             if len(past) == 1 or earlier.then(now.expected).travel < _FAR:
                 return earlier
             past.popleft()
@@ -154,12 +159,9 @@ class Change(OnCells):
         tint = change.for_chroma(fit.warp)
         parallax = self._driving.parallax(now.luma, fit, max(now.time - then.time, 1e-3), elapsed)
         luma = _expected(then.luma, now.luma, fit.warp, fit, parallax)
-        chroma = np.array(
-            [
-                _expected(before, after, tint, fit, parallax)
-                for before, after in zip(then.chroma, now.chroma, strict=True)
-            ]
-        )
+        chroma = np.empty_like(now.chroma)
+        for k in range(len(chroma)):
+            chroma[k] = _expected(then.chroma[k], now.chroma[k], tint, fit, parallax)
         parts = change.motion_and_flicker(now.luma, luma, fit.slopes, now.chroma, chroma, fit.warp)
         if parallax:
             total = parts.sum(axis=0)
@@ -175,7 +177,7 @@ class Change(OnCells):
         return percept
 
     def _start(self, now: _Past, *, cut: bool = False) -> Percept:
-        self._driving = Driving()
+        self._ego, self._driving = EgoMotion(), Driving()
         self._recent = np.zeros((change.HABITUATION + 1, *now.chroma.shape[1:]), np.float32)
         percept = self._resume(now, STILL)
         percept.cut = cut
@@ -183,7 +185,8 @@ class Change(OnCells):
 
     def _resume(self, now: _Past, step: SceneMotion, *, relit: bool = False) -> Percept:
         """Go on with the same scene, from a frame that can't be compared with the earlier ones."""
-        self._began, self._ego, now.step = now.time, EgoMotion(), step
+        self._began, now.step = now.time, step
+        self._ego.halt()
         self._past.clear()
         self._past.append(now)
         self._carry(step)

@@ -10,7 +10,12 @@ from foveate.kernels.motion.warp import XX, YY
 from foveate.models.default.ego import Fit
 
 # Growth is by what share the picture expands. Per second, it is one over the time to contact.
-_DRIVING = 0.03  # the scene's growth per second from which the camera counts as driving
+# The scene's growth per second past which the camera may be driving. A slow shrinking is more
+# often a zoom than a retreat.
+_FORWARD, _BACKWARD = 0.03, -0.15
+# A zoom leaves no flow, and things that move have no common heading. So the best heading must
+# explain this much more than the worst, and this many times the mean.
+_LEAD, _RATIO = 0.04, 1.17
 _NEARER = 12.0  # how many times nearer than the scene a still thing may be
 _NEAREST = 1.0  # and its growth per second, at most
 # The change in a cell that depth explains badly, as at the edges of near things, and the growth per
@@ -38,11 +43,14 @@ class Driving:
         self._growth += taken * (fitted / span - self._growth)
         self._known += taken * (1 - self._known)
         growth = self._growth / max(self._known, 1e-3)
-        if abs(growth) < _DRIVING:
+        if _BACKWARD < growth < _FORWARD:
             return None
         self._votes += taken * (
             heading_votes(now, fit.predicted, fit.slopes, _HEADINGS) - self._votes
         )
+        best = self._votes.max()
+        if best - self._votes.min() < _LEAD * self._known or best < _RATIO * self._votes.mean():
+            return None
         nearest = math.copysign(min(_NEARER * abs(growth), _NEAREST), growth) * span
         growths = np.array([-2 * fitted, -fitted, nearest / 3, 2 * nearest / 3, nearest])
         heading = _HEADINGS[(self._votes + self._known * _AHEAD).argmax()]

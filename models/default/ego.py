@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from foveate.kernels.motion.alignment import align
-from foveate.kernels.motion.bands import bands
+from foveate.kernels.motion.bands import bands, is_striped
 from foveate.kernels.motion.warp import GAIN, WARP, gradients, predict
 
 _CLEAN = 0.15  # a misfit, in samples, that leaves no room for bands
@@ -31,6 +31,13 @@ class EgoMotion:
     def keep(self, fit: Fit, span: float) -> None:
         self._rate, self.misfit = fit.warp / span, fit.misfit
 
+    def doubt(self, fit: Fit) -> None:
+        """Note a fit that is of no use, so that a lasting misfit soon becomes the usual one."""
+        self.misfit += (fit.misfit - self.misfit) / 4
+
+    def halt(self) -> None:
+        self._rate = np.zeros(WARP)
+
     def fit(self, then: np.ndarray, now: np.ndarray, span: float, known: np.ndarray | None) -> Fit:
         """For luma planes `span` seconds apart. `known` is about the warp, if that is known."""
         guess = self._rate * span
@@ -47,7 +54,7 @@ class EgoMotion:
             return Fit(*found, slopes, gains)
 
         best = aligned(None)
-        if best.misfit < _CLEAN:
+        if best.misfit < _CLEAN or not is_striped(now, best.predicted):
             return best
         # Bands mislead an alignment, so they are first measured against the guess.
         guess[GAIN:], unaided = 0, best.misfit
