@@ -28,6 +28,7 @@ _LAG = 0.09
 _DOUBTFUL = 0.6  # a misfit, in samples, from which the frame may show something else
 _FADED = -0.5  # a gain that only fits by fading the earlier frame out
 _RELIT = 1.2  # a factor of light past which clipping leaves more change than things that move
+_FLASH = 0.15  # seconds for which a picture that has gone blank may be no more than that
 _DEEP_BANDS = 1.9  # the same for the lightest line over the darkest, as in half a flash
 _DIM = 0.03  # a level that is added to both sides of that factor, so that noise makes none
 # Distances are fractions of the frame.
@@ -118,7 +119,7 @@ class Change(OnCells):
             _is_relit(then, now, fit),
         )
         if shown is None or now.blank:  # there is no telling until the light is back
-            if relit:
+            if relit or (shown and shown.time < self._began and now.time - shown.time < _FLASH):
                 return self._resume(now, STILL, relit=True)
         elif relit or fit.warp[GAIN] < _FADED or fit.misfit > max(_DOUBTFUL, 1.3 * usual):
             seen = recognize(shown.luma, now.luma, (STILL, now.step), lens)
