@@ -7,7 +7,7 @@ from foveate.kernels.compiled import compiled
 
 _PARTS = 7  # of a line. Things that move sway a few of them, and a band all.
 _CLIPPED = 0.95  # a highlight does not follow the light
-_STRIPED = 0.55
+_STRIPED = 0.55  # of all change: what the lines' sums must keep of it
 _FAINTEST = 0.004  # a mean change of gain below this is noise
 
 
@@ -22,7 +22,7 @@ def is_striped(now: np.ndarray, predicted: np.ndarray) -> bool:
             by_column[x] += change
             in_row, in_all = in_row + change, in_all + abs(change)
         in_rows += abs(in_row)
-    return max(in_rows, np.abs(by_column).sum()) > _STRIPED * in_all
+    return bool(max(in_rows, np.abs(by_column).sum()) > _STRIPED * in_all)
 
 
 def bands(now: np.ndarray, predicted: np.ndarray) -> np.ndarray | None:

@@ -25,10 +25,10 @@ CHANGE_FEATURES = "change features"  # motion and flicker, for later cues
 # Each frame is compared with the one this many seconds before it, at any frame rate. That is long
 # enough for 45 pixels a second to rise above noise, and half a period of 5 Hz flicker.
 _LAG = 0.09
+_FLASH = 0.15  # seconds for which a picture that has gone blank may only be in a flash
 _DOUBTFUL = 0.6  # a misfit, in samples, from which the frame may show something else
 _FADED = -0.5  # a gain that only fits by fading the earlier frame out
 _RELIT = 1.2  # a factor of light past which clipping leaves more change than things that move
-_FLASH = 0.15  # seconds for which a picture that has gone blank may be no more than that
 _DEEP_BANDS = 1.9  # the same for the lightest line over the darkest, as in half a flash
 _DIM = 0.03  # a level that is added to both sides of that factor, so that noise makes none
 # Distances are fractions of the frame.
@@ -112,27 +112,32 @@ class Change(OnCells):
             now.step = now.expected
         elif violence(fit.warp):
             now.step = _step(fit.warp, (now.time - self._past[-1].time) / span, earlier, shape)
-
-        usual, shown, relit = (
-            self._ego.misfit,
-            self._shown,
-            _is_relit(then, now, fit),
-        )
-        if shown is None or now.blank:  # there is no telling until the light is back
-            if relit or (shown and shown.time < self._began and now.time - shown.time < _FLASH):
-                return self._resume(now, STILL, relit=True)
-        elif relit or fit.warp[GAIN] < _FADED or fit.misfit > max(_DOUBTFUL, 1.3 * usual):
-            seen = recognize(shown.luma, now.luma, (STILL, now.step), lens)
-            sudden = fit.misfit > 2 * usual
-            if not (seen or is_commotion(shown, now, sudden=sudden)):
-                if turn.travel > _BRISK:  # blurred, no doubt
-                    return self._resume(now, turn)
-                return self._start(now, cut=True)
-            if seen and (relit or (seen.intact and sudden) or seen.step not in (STILL, now.step)):
-                self._ego.doubt(fit)
-                return self._resume(now, seen.step, relit=relit or seen.step.travel < _BRISK)
+        if percept := self._break(now, fit, turn, lens):
+            return percept
         self._ego.keep(fit, span)
         return self._compare(now, fit, contrast)
+
+    def _break(
+        self, now: _Past, fit: Fit, turn: SceneMotion, lens: np.ndarray | None
+    ) -> Percept | None:
+        """The evidence after a cut, a change of light or a far turn. None for any other frame."""
+        usual, shown = self._ego.misfit, self._shown
+        relit = _is_relit(self._past[0], now, fit)
+        if shown is None or now.blank:  # there is no telling until the light is back
+            flashing = shown and shown.time < self._began and now.time - shown.time < _FLASH
+            return self._resume(now, STILL, relit=True) if relit or flashing else None
+        if not (relit or fit.warp[GAIN] < _FADED or fit.misfit > max(_DOUBTFUL, 1.3 * usual)):
+            return None
+        sudden = fit.misfit > 2 * usual
+        if seen := recognize(shown.luma, now.luma, (STILL, now.step), lens):
+            if not (relit or (seen.intact and sudden) or seen.step not in (STILL, now.step)):
+                return None
+            self._ego.doubt(fit)
+            return self._resume(now, seen.step, relit=relit or seen.step.travel < _BRISK)
+        if is_commotion(shown, now, sudden=sudden):
+            return None
+        # A brisk turn can blur a picture past recognition.
+        return self._resume(now, turn) if turn.travel > _BRISK else self._start(now, cut=True)
 
     def _look_back(self, now: _Past) -> SceneMotion:
         """Drop the frames before the one to compare with. Returns its motion to the last."""
@@ -140,9 +145,7 @@ class Change(OnCells):
         while len(past) > 1 and abs(past[1].time - goal) <= abs(past[0].time - goal):
             past.popleft()
         while True:
-            steps = [
-                frame.step for frame in past if frame.step is not STILL and frame is not past[0]
-            ]
+            _, *steps = (frame.step for frame in past)
             earlier = reduce(SceneMotion.then, steps, STILL)
             if len(past) == 1 or earlier.then(now.expected).travel < _FAR:
                 return earlier

@@ -58,8 +58,8 @@ class EgoMotion:
             return best
         # Bands mislead an alignment, so they are first measured against the guess.
         guess[GAIN:], unaided = 0, best.misfit
-        for warp in (guess, None):
-            warp = np.concatenate((best.warp[:GAIN], guess[GAIN:])) if warp is None else warp
+        for again in (False, True):
+            warp = np.concatenate((best.warp[:GAIN], guess[GAIN:])) if again else guess
             if (gains := bands(now, predict(then, now, warp))) is not None:
                 evened = aligned(gains)
                 best = evened if evened.misfit < min(0.8 * unaided, best.misfit) else best

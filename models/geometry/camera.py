@@ -59,6 +59,7 @@ class Camera:
             )
         padded = tuple(map(float, (*self.distortion, *[0] * count)))[:count]
         object.__setattr__(self, "distortion", padded)
+        object.__setattr__(self, "size_wh", self.size_wh and tuple(self.size_wh))  # to be hashed
 
     @classmethod
     def from_fov(cls, degrees: float) -> Camera:

@@ -24,8 +24,8 @@ class SceneMotion:
         return self is not STILL
 
     def then(self, later: SceneMotion) -> SceneMotion:
-        if not (self and later):
-            return self or later
+        if self is STILL or later is STILL:
+            return later if self is STILL else self
         return SceneMotion(later.matrix @ self.matrix)
 
     def inverse(self) -> SceneMotion:
@@ -70,7 +70,7 @@ class SceneMotion:
     @property
     def travel(self) -> float:
         """How far the middle of the frame goes."""
-        return abs(self.point(MIDDLE) - MIDDLE) if self else 0.0
+        return abs(self.point(MIDDLE) - MIDDLE) if self is not STILL else 0.0
 
 
 STILL = SceneMotion(np.eye(3))

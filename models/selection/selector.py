@@ -37,6 +37,7 @@ class Selector:
         self._trail: deque[tuple[int, Track]] = deque(maxlen=_TRAIL)
         self._foci: list[Track] = []
         self._chosen = -math.inf  # when they were
+        self._turned = -math.inf  # when the camera last turned swiftly
         self._held: Track | None = None
         self._dismissed: set[Track] = set()
 
@@ -87,6 +88,10 @@ class Selector:
             return [(track.id, track.region) for track in kept[: settings.foci]]
         found = self._tracker.associate(regions, time, elapsed)
         regions, found = self._steered(regions, found, time)
+        if self._tracker.swift:
+            self._turned = time
+        if self._is_on_the_way(time, settings.dwell) and (goal := self._current):
+            regions, found = [*regions, goal.region], found | {len(regions): goal}
         self._foci, self._chosen = [], time
         if not regions:
             self._shift_to(None, time)
@@ -122,6 +127,21 @@ class Selector:
         self._foci = foci
         self._shift_to(foci[0], time)
         return [(track.id, track.region) for track in foci]
+
+    def _is_on_the_way(self, time: float, dwell: float) -> bool:
+        """Whether the focus has gone unseen as the head turns to it.
+
+        A turn changes every thing's surround, so a peak may vanish. A head that then made for
+        another would dither between two. A match that vanishes, though, is gone.
+        """
+        goal = self._current
+        if not goal or goal.seen == time or goal.steered or goal.region.target:
+            return False
+        return (
+            self._since < self._turned
+            and time - self._since < dwell
+            and goal in self._tracker.tracks
+        )
 
     def _standing(self) -> list[Track]:
         """The last foci that may still be reported."""

@@ -16,6 +16,7 @@ _GATE = 0.05  # how far from where it was expected a thing may be found again
 _SPRINT = 0.8  # and how much further for each second between two frames
 _GRACE = 0.5  # seconds that a thing keeps its id while unseen
 _JITTER = 0.005  # a reported place trails the measured one by this much at most
+_RIM = 0.2  # the edge of the frame changes what is seen of a thing this near to it
 _SETTLING = 0.15  # seconds in which that gap shrinks by a factor of e
 _MOMENTUM = 0.2  # seconds over which a velocity is averaged
 _AWAY = 30.0  # seconds that a thing is remembered out of view, at least
@@ -47,8 +48,8 @@ class Track:
         self.region = region
 
     def follow(self, region: Region, time: float, elapsed: float, *, swift: bool) -> None:
-        """In a `swift` turn, the frame's edge drags peaks along, so their places teach nothing."""
-        if not swift:
+        """In a `swift` turn, the frame's edge drags peaks along, so those teach nothing."""
+        if not swift or _in_frame(self.place, _RIM):
             self.velocity += (region.place - self.place) / (elapsed + _MOMENTUM)
             self.place = region.place
         self.seen = time
@@ -75,7 +76,7 @@ class Tracker:
         self.away: list[Track] = []
         self._directions = np.empty((0, 3))  # of those that are away
         self._view: View | None = None
-        self._swift = False  # whether the view has just turned far
+        self.swift = False  # whether the view has just turned far
 
     def begin(self, region: Region, time: float) -> Track:
         self.tracks.append(Track(next(self._ids), region, time, region.place, time))
@@ -100,7 +101,7 @@ class Tracker:
             if max(track.seen, track.returned) >= lately - track.steered * max(patience, _STEERED)
             or time - track.released < patience
         ]
-        last, self._view, self._swift = self._view, view, False
+        last, self._view, self.swift = self._view, view, False
         if last and view:
             self._turn(last, view, motion, time, max(patience, _AWAY))
         else:
@@ -119,8 +120,8 @@ class Tracker:
         self, last: View, view: View, motion: SceneMotion, time: float, memory: float
     ) -> None:
         """Put away what has left the view, and bring back what has come into it."""
-        self._swift = angle_between(last.rotation, view.rotation) > _TURN
-        if self._swift:
+        self.swift = angle_between(last.rotation, view.rotation) > _TURN
+        if self.swift:
             leaving, self.tracks = self.tracks, []
             places = [track.place for track in leaving]
         elif motion:
@@ -172,7 +173,7 @@ class Tracker:
                 found[i] = track = self.tracks[number]
                 if track.is_back(time):
                     left[i] = track.seen
-                track.follow(regions[i], time, elapsed, swift=self._swift)
+                track.follow(regions[i], time, elapsed, swift=self.swift)
         # Part of a thing comes back into view before its middle, and may have begun another track.
         doubles = {
             number
@@ -184,5 +185,5 @@ class Tracker:
         return found
 
 
-def _in_frame(place: complex) -> bool:
-    return 0 <= place.real <= 1 and 0 <= place.imag <= 1
+def _in_frame(place: complex, margin: float = 0.0) -> bool:
+    return margin <= place.real <= 1 - margin and margin <= place.imag <= 1 - margin

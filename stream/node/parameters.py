@@ -59,7 +59,8 @@ class Parameters:
             for name, value in asked.items():
                 if name not in STAND_INS:
                     options[name] = _option(name, value)
-                elif (option := STAND_INS[name]) and (value != UNSET or stand_ins[name] != UNSET):
+                elif value != UNSET or stand_ins[name] != UNSET:
+                    option = STAND_INS[name]
                     rivals = [other for other in STAND_INS if STAND_INS[other] == option]
                     stand_ins |= dict.fromkeys(rivals, UNSET) | {name: value}
                     made = make_attention({} if value == UNSET else {name: value})

@@ -36,9 +36,8 @@ def typestore(*, ros1: bool = False) -> Any:
         from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
     store = get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_HUMBLE)
-    added = {f"vision_msgs/msg/{name}": fields for name, fields in _VISION.items()}
-    for kind, fields in (
-        {TF: "geometry_msgs/TransformStamped[] transforms"} if ros1 else added
-    ).items():
+    vision = {f"vision_msgs/msg/{name}": fields for name, fields in _VISION.items()}
+    missing = {TF: "geometry_msgs/TransformStamped[] transforms"} if ros1 else vision
+    for kind, fields in missing.items():
         store.register(get_types_from_msg(fields.replace(", ", "\n"), kind))
     return store

@@ -27,7 +27,8 @@ def world():
 @each_head
 def test_a_head_that_goes_to_each_focus_explores(world, head):
     places, back = worlds.Head(world, inhibition=30, **head).explore(12)
-    assert places >= 18 and back <= 0.05
+    assert back <= 0.05
+    assert 18 <= places <= 33  # more than one for each dwell would be dithering
 
 
 @each_head
