@@ -14,8 +14,9 @@ from foveate.models.default.ego import Fit
 # often a zoom than a retreat.
 _FORWARD, _BACKWARD = 0.03, -0.15
 # A zoom leaves no flow, and things that move have no common heading. So the best heading must
-# explain this much more than the worst, and this many times the mean.
-_LEAD, _RATIO = 0.04, 1.17
+# explain this many times the mean. While the scene grows no faster than zooms do, it must also
+# explain this much more than the worst, which a faint scene never does.
+_RATIO, _ZOOM, _LEAD = 1.17, 0.11, 0.04
 _NEARER = 12.0  # how many times nearer than the scene a still thing may be
 _NEAREST = 1.0  # and its growth per second, at most
 # The change in a cell that depth explains badly, as at the edges of near things, and the growth per
@@ -48,8 +49,8 @@ class Driving:
         self._votes += taken * (
             heading_votes(now, fit.predicted, fit.slopes, _HEADINGS) - self._votes
         )
-        best = self._votes.max()
-        if best - self._votes.min() < _LEAD * self._known or best < _RATIO * self._votes.mean():
+        best, lead = self._votes.max(), _LEAD * self._known if abs(growth) < _ZOOM else 0
+        if best - self._votes.min() < lead or best < _RATIO * self._votes.mean():
             return None
         nearest = math.copysign(min(_NEARER * abs(growth), _NEAREST), growth) * span
         growths = np.array([-2 * fitted, -fitted, nearest / 3, 2 * nearest / 3, nearest])

@@ -40,7 +40,8 @@ def test_a_thing_that_crosses_the_path_is_attended(indoors, pan, speed):
         if abs(r.foci[0].x - x) < 22 and abs(r.foci[0].y - y) < 55
     ]
     assert "motion" in causes
-    for result, (x, _) in seen[8:20]:  # it comes from behind a board
+    # It comes from behind a board, and its motion trails it by up to three frames.
+    for (_, (was, _)), (result, (x, _)) in zip(seen[5:17], seen[8:20], strict=True):
         motion = result.maps["motion"]
-        column = motion.max(axis=0).argmax()
-        assert motion.max() > 0.25 and abs((column + 0.5) / motion.shape[1] * 320 - x) < 25
+        peak = (motion.max(axis=0).argmax() + 0.5) / motion.shape[1] * 320
+        assert motion.max() > 0.25 and was - 20 < peak < x + 20

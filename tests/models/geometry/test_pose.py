@@ -26,9 +26,9 @@ def world():
 
 @each_head
 def test_a_head_that_goes_to_each_focus_explores(world, head):
-    places, back = worlds.Head(world, inhibition=30, **head).explore(12)
+    places, back = worlds.Head(world, inhibition=30, **head).explore(30)
     assert back <= 0.05
-    assert 18 <= places <= 33  # more than one for each dwell would be dithering
+    assert 45 <= places <= 80  # more than one for each dwell would be dithering
 
 
 @each_head
