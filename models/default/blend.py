@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from foveate.kernels.pixels.grids import log_center_bias
-from foveate.models.catalog import BOTTOM_UP, FLICKER, MOTION
+from foveate.models.catalog import BOTTOM_UP, FLICKER, MOTION, SEMANTIC
 from foveate.models.cue import Percept, Sight
 from foveate.models.default.channels import CONTRAST, OnCells
 from foveate.models.default.readout import STRIKING, center_pull
 from foveate.models.default.semantic import MEANING, trust
 from foveate.models.runtime import WEIGHTS
+from foveate.models.selection.weighting import share_of
 
 BLEND = WEIGHTS / "blend.json"
 _FLAT = 0.01  # with no contrast above this, about three gray levels, nothing stands out
@@ -39,18 +40,30 @@ class Blend(OnCells):
         seen = sight.earlier
         if seen.features[CONTRAST].max() < _FLAT:
             return Percept({BOTTOM_UP: np.zeros_like(seen.features[CONTRAST])})
-        return blended(seen, _fitted()[sight.time is not None], sight.settings.center_bias)
+        settings = sight.settings
+        shares = [share_of(name, settings.channels) for name in (SEMANTIC, MOTION, FLICKER)]
+        return blended(seen, _fitted()[sight.time is not None], settings.center_bias, *shares)
 
 
-def blended(seen: Percept, fitted: Shares, center_bias: float) -> Percept:
-    """The readout counts alone where there is no network, or it sees nothing that it knows."""
+def blended(
+    seen: Percept,
+    fitted: Shares,
+    center_bias: float,
+    semantic: float = 1,
+    motion: float = 1,
+    flicker: float = 1,
+) -> Percept:
+    """The readout counts alone where there is no network, or it sees nothing that it knows.
+
+    The last three arguments are how much of those channels is asked for, from 0 to 1.
+    """
     logits, moving = seen.features[STRIKING], MOTION in seen.maps
     shares = Shares(1, 0, 0, *center_pull(), resting=moving)
-    if MEANING in seen.features and (trusted := trust(seen.features[MEANING])):
+    if MEANING in seen.features and (trusted := semantic * trust(seen.features[MEANING])):
         shares = Shares(*(a + trusted * (b - a) for a, b in zip(shares, fitted, strict=True)))
         logits = shares.striking * logits + shares.meaning * seen.features[MEANING]
         if moving:
-            logits += shares.change * (seen.maps[MOTION] + seen.maps[FLICKER])
+            logits += shares.change * (motion * seen.maps[MOTION] + flicker * seen.maps[FLICKER])
     pull = center_bias * shares.pull_x, center_bias * shares.pull_y
     logits = logits + log_center_bias(logits.shape, *pull)
     density = np.exp(logits - logits.max())

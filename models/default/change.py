@@ -19,6 +19,7 @@ from foveate.models.default.driving import Driving, Parallax
 from foveate.models.default.ego import EgoMotion, Fit
 from foveate.models.default.recognition import is_commotion, recognize
 from foveate.models.geometry.scene_motion import MIDDLE, STILL, SceneMotion
+from foveate.models.selection.weighting import share_of
 
 CHANGE_FEATURES = "change features"  # motion and flicker, for later cues
 
@@ -68,7 +69,7 @@ class Change(OnCells):
             sight.earlier, sight.time, anew=sight.anew, turn=sight.turn, lens=lens
         )
         if weights := sight.settings.channels:
-            shares = [min(weights.get(name, 1), 1) for name in (MOTION, FLICKER)]
+            shares = [share_of(name, weights) for name in (MOTION, FLICKER)]
             percept.features[CHANGE_FEATURES] *= np.reshape(shares, (2, 1, 1))
             percept.onset = percept.onset if min(shares) > 0 else None
         return percept

@@ -6,10 +6,16 @@ from collections.abc import Mapping
 import numpy as np
 
 from foveate.kernels.pixels.grids import blurred, resampled
-from foveate.models.catalog import BOTTOM_UP, CHANNELS, FLICKER, MOTION
+from foveate.models.catalog import BOTTOM_UP, CHANNELS, FLICKER, MOTION, SEMANTIC
 from foveate.models.cue import Percept
 
 _PULL = 2.0  # so that a weight of 2 puts a channel's clear peak, at 0.7, level with the best
+_APART = (SEMANTIC, MOTION, FLICKER)  # the model itself takes in only their `share_of`
+
+
+def share_of(channel: str, weights: Mapping[str, float]) -> float:
+    """How much of a channel is kept."""
+    return min(weights.get(channel, 1.0), 1.0)
 
 
 def weighted(percept: Percept, weights: Mapping[str, float]) -> Percept:
@@ -25,11 +31,9 @@ def weighted(percept: Percept, weights: Mapping[str, float]) -> Percept:
     powers = np.array([resampled(percept.maps[name], bottom_up.shape) for name in names]) ** 2
     kept, whole, pulls = np.zeros_like(bottom_up), np.full_like(bottom_up, 1e-12), {}
     for name, power, near in zip(names, powers, blurred(powers, 7, 1.2), strict=True):
-        weight = weights.get(name, 1.0)
-        kept += min(weight, 1) * near
-        # The readout was given only that much of change in the first place.
-        whole += min(weight, 1) * near if name in (MOTION, FLICKER) else near
-        if weight > 1:
+        kept += (part := share_of(name, weights) * near)
+        whole += part if name in _APART else near
+        if (weight := weights.get(name, 1.0)) > 1:
             pulls[name] = _PULL * (weight - 1) * power
     share = kept / whole
     return dataclasses.replace(

@@ -37,7 +37,8 @@ def open(
     `start` and `end` pick a span of a recording, in seconds. `fps` is the rate of frames that
     have no times, or the rate to ask of a camera, as `size` is the width and height. `live` says
     whether a URL is a stream, where its duration misleads, and `trust` is the SHA-256 fingerprint
-    of a certificate to accept from it. `topic` picks a bag's image topic. "-" is standard input.
+    of a certificate to accept from it. `topic` picks a bag's image topic, and `fixed_frame` the
+    frame of its TF tree that poses are relative to. "-" is standard input.
     An option that does not apply to the source is refused, and never ignored.
     """
     options: dict[str, object] = {"start": start, "end": end, "fps": fps, "size": size}
