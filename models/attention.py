@@ -202,7 +202,8 @@ class Attention:
         percept, mask = self._senses.perceive(
             frame, time, settings, self._ignored, anew=anew, turn=turn
         )
-        saliency, regions = fuse(percept, settings, mask)
+        roving = pose is not None or bearing.rotation is not None
+        saliency, regions = fuse(percept, settings, mask, roving=roving)
 
         cut, view = percept.cut, None
         if camera and lens is not None:

@@ -12,16 +12,18 @@ from foveate.models.selection.ignore import IgnoreMask
 from foveate.models.settings import DEFAULT_WEIGHT, Settings
 
 _FAINTEST = 0.005  # a peak lower than this, on a map whose highest is 1, is not a thing
+_FAINTEST_AROUND = 1e-6  # for a head: a face that it has centered outshines the rest by so much
 _SPARE_REGIONS = 9  # beyond the foci asked for: those that inhibition may turn to
 
 
 def fuse(
-    percept: Percept, settings: Settings, mask: IgnoreMask | None
+    percept: Percept, settings: Settings, mask: IgnoreMask | None, *, roving: bool = False
 ) -> tuple[np.ndarray, list[Region]]:
     """The attention map, and the regions that compete for the focus, best first.
 
     Where the model pursues matches, each is a region of its own. Otherwise the maps are summed as
-    in the thesis, and a peak that lies on a match takes its name.
+    in the thesis, and a peak that lies on a match takes its name. `roving` says that the camera
+    has a pose, and may turn to what it finds.
     """
     weight, pursue = settings.weight, MODELS[settings.model].pursues_matches
     saliency = percept.maps[BOTTOM_UP]
@@ -40,7 +42,7 @@ def fuse(
     rivals = [
         Region(x, y, left, top, right, bottom, score, _match_at(percept, x, y))
         for x, y, left, top, right, bottom, score in regions(
-            things, _FAINTEST, settings.foci + _SPARE_REGIONS
+            things, _FAINTEST_AROUND if roving else _FAINTEST, settings.foci + _SPARE_REGIONS
         ).tolist()
     ]
     if percept.matches and pursue and weight:

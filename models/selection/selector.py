@@ -104,9 +104,13 @@ class Selector:
         priority = [r.score * inhibition.gain(r, found.get(i)) for i, r in enumerate(regions)]
         ranked = sorted(range(len(regions)), key=priority.__getitem__, reverse=True)
 
+        # A head centers its focus, which then outshines all else, and only a look at something
+        # lesser brings more of the world into view.
+        best = 0.0 if view else regions[0].score
+
         def is_worthy(i: int, least: float = _WORTH_A_LOOK) -> bool:
             region = regions[i]
-            return bool(region.target) if pursuing else region.score >= least * regions[0].score
+            return bool(region.target) if pursuing else region.score >= least * best
 
         worthy = list(filter(is_worthy, ranked))
         winner = next((i for i, track in found.items() if track is self._current), None)

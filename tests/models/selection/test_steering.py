@@ -105,10 +105,9 @@ def test_a_bad_channel_is_one_line(tmp_path, capsys, word):
     assert word.partition("=")[0] in line
 
 
-def test_without_its_semantic_channel_the_default_model_is_the_classic_one():
-    image = popout.texture(0)
-    cv2.putText(image, "EXIT", (60, 130), cv2.FONT_HERSHEY_SIMPLEX, 2, WHITE, 4)
-    cv2.putText(image, "Platform 9", (300, 380), cv2.FONT_HERSHEY_SIMPLEX, 1.2, (0, 0, 0), 2)
+def test_without_its_semantic_channel_the_default_model_is_the_classic_one(monkeypatch):
+    monkeypatch.setattr("foveate.models.default.blend.trust", lambda _: 1.0)  # as for a photo
+    image = popout.five_objects(0)(0)[0]
     classic = foveate.analyze(image, model="classic").saliency
     assert abs(foveate.analyze(image).saliency - classic).max() > 0.05
     without = foveate.analyze(image, channels={"semantic": 0}).saliency
