@@ -4,7 +4,10 @@ import math
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from foveate.models.geometry import calibration
 
@@ -56,6 +59,7 @@ class Camera:
             )
         padded = tuple(map(float, (*self.distortion, *[0] * count)))[:count]
         object.__setattr__(self, "distortion", padded)
+        object.__setattr__(self, "size_wh", self.size_wh and tuple(self.size_wh))  # to be hashed
 
     @classmethod
     def from_fov(cls, degrees: float) -> Camera:
@@ -107,6 +111,31 @@ class Camera:
             aims.append(Aim(ray, math.atan2(-side.real, z), math.asin(side.imag)))
         return aims
 
+    def places(self, rays: np.ndarray, size_wh: tuple[int, int]) -> dict[int, complex]:
+        """Where those unit rays meet the frame that do, as x + iy in fractions of it, by index."""
+        found = {}
+        # Further out than the corners, a lens's polynomial may fold back into the frame.
+        for index in (rays[:, 2] >= _corner_cosine(self, size_wh)).nonzero()[0].tolist():
+            right, below, ahead = rays[index].tolist()
+            side = complex(right, below)
+            if self.model == "equidistant":
+                point = self._distort(side * math.atan2(abs(side), ahead) / (abs(side) or 1))
+            else:
+                point = self._distort(side / ahead)
+            u = self.fx * point.real + self.skew * point.imag + self.cx
+            v = self.fy * point.imag + self.cy
+            if self.size_wh is None:
+                x, y = u + 0.5, v * size_wh[0] / size_wh[1] + 0.5
+            else:
+                x, y = (u + 0.5) / self.size_wh[0], (v + 0.5) / self.size_wh[1]
+            if 0 <= x <= 1 and 0 <= y <= 1:
+                found[index] = complex(x, y)
+        return found
+
+    def pinhole(self, size_wh: tuple[int, int]) -> np.ndarray:
+        """The matrix from a ray to fractions of the frame, for the ideal lens most like it."""
+        return _pinhole(self, size_wh)
+
     def _distort(self, point: complex) -> complex:
         """The lens, on x + iy. A fisheye's radius is the angle off the axis, not its tangent."""
         r2 = point.real * point.real + point.imag * point.imag
@@ -138,6 +167,22 @@ class Camera:
             else:
                 step /= 2
         return best
+
+
+@lru_cache(maxsize=16)
+def _corner_cosine(camera: Camera, size_wh: tuple[int, int]) -> float:
+    corners = [(x - 0.5, y - 0.5) for x in (0, size_wh[0]) for y in (0, size_wh[1])]
+    return min(ahead for (_, _, ahead), _, _ in camera.aim(corners, size_wh))
+
+
+@lru_cache(maxsize=16)
+def _pinhole(camera: Camera, size_wh: tuple[int, int]) -> np.ndarray:
+    near, far = 0.25, 0.75  # the two agree here, so distortion errs as much inside as outside
+    places = np.array([(near, 0.5), (far, 0.5), (0.5, near), (0.5, far)])
+    rays = np.array([aim.ray for aim in camera.aim(places * size_wh - 0.5, size_wh)])
+    (left, _), (right, _), (_, top), (_, bottom) = rays[:, :2] / rays[:, 2:]
+    fx, fy = (far - near) / (right - left), (far - near) / (bottom - top)
+    return np.array([[fx, 0, near - fx * left], [0, fy, near - fy * top], [0, 0, 1]])
 
 
 def _cross(a: complex, b: complex) -> float:
