@@ -14,6 +14,7 @@ import av
 TOPICS = (
     "core",
     "stages",
+    "search",
     "thesis",
     "memory",
     "startup",

@@ -36,6 +36,7 @@ class Attention:
             "thesis", Vaingankar's (2004).
         target: What to look for: a color's name, "#rrggbb", "face", a `Target` or its file,
             or several.
+        min_size: The smallest target to find, in pixels, from 4. By default 1% of the long side.
         memory: A `Memory`, its file, or a `LiveMemory`. The unfamiliar then draws attention.
         foci: How many foci to report at most.
         weight: From 0, bottom-up alone, to 1, the target alone.
@@ -57,6 +58,7 @@ class Attention:
         *,
         model: str = "default",
         target: Any = None,
+        min_size: float | None = None,
         memory: Familiar | str | os.PathLike[str] | None = None,
         foci: int = 3,
         weight: float = DEFAULT_WEIGHT,
@@ -96,9 +98,9 @@ class Attention:
     def input_size(self, size_wh: Size) -> Size:
         """The size to which a frame may be reduced with nothing lost to `update`."""
         with self._lock:
-            widths, heights = zip(
-                *self._senses.sizes(size_wh, self._settings).values(), strict=True
-            )
+            sizes = self._senses.sizes(size_wh, self._settings)
+        needed = (size_wh if cue.reads_pixels else size for cue, size in sizes.items())
+        widths, heights = zip(*needed, strict=True)
         return min(max(widths), size_wh[0]), min(max(heights), size_wh[1])
 
     def reset(self) -> None:

@@ -20,6 +20,7 @@ class Palette(NamedTuple):
     folder: str  # of their nets, among the shipped weights
     inputs: str  # what a net takes, written into its file for whoever opens it with another tool
     lesson: str  # the function that turns marked pictures into such rows
+    recognizes: bool = False  # whether a taught target also keeps how its thing looks
 
 
 class Model(NamedTuple):
@@ -38,6 +39,7 @@ PALETTES = {
         "colors",
         "lightness and two opponent axes, from foveate.kernels.pixels.colors.features",
         "foveate.models.targets.teaching:color_rows",
+        recognizes=True,
     ),
     "thesis": Palette(
         _HUES,

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -70,6 +71,8 @@ class Sight(NamedTuple):
     anew: bool  # whether no earlier frame leads up to this one
     settings: Settings
     earlier: Percept  # from the cues before it
+    # For a grid's shape, 0 where the frame is ignored and 1 elsewhere. None if nothing is.
+    keep: Callable[[tuple[int, ...]], np.ndarray] | None = None
 
 
 class Cue(ABC):
@@ -78,6 +81,7 @@ class Cue(ABC):
     # The most looks a second, by the frames' own times. In between, its last evidence moves along
     # with the scene. It always looks after a cut.
     rate = math.inf
+    reads_pixels = False  # whether it also reads the frame at full resolution
 
     @abstractmethod
     def size(self, size_wh: Size, settings: Settings) -> Size | None:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from foveate.kernels.pixels.pictures import as_bgr, resize
+from foveate.kernels.pixels.sampling import Box, sampled
 from foveate.models.geometry.camera import Camera
 
 type Size = tuple[int, int]  # width, height
@@ -51,6 +52,15 @@ class Frame:
         rows = slice(max(int(y * down), 0), max(math.ceil((y + height) * down), 0))
         columns = slice(max(int(x * across), 0), max(math.ceil((x + width) * across), 0))
         return self.image[rows, columns]
+
+    @property
+    def pixels_wh(self) -> Size:
+        """The size of `image`: less than `size_wh` if that is a reduced copy."""
+        return self._image.shape[1], self._image.shape[0]
+
+    def sampled(self, box: Box, size_wh: Size) -> np.ndarray:
+        """Evenly spaced pixels of a box in `image`, not averaged. It may reach past the edge."""
+        return sampled(self.image, box, size_wh)
 
     def _resize(self, size_wh: Size) -> np.ndarray:
         """By the cheapest way that the source has."""

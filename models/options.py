@@ -11,7 +11,7 @@ import numpy as np
 
 from foveate.models.catalog import model_named
 from foveate.models.geometry.camera import Camera
-from foveate.models.settings import Familiar, Settings, Sought
+from foveate.models.settings import SMALLEST, Familiar, Settings, Sought
 
 
 def checked(values: dict[str, Any]) -> Settings:
@@ -56,6 +56,10 @@ def _memory(name: str, memory: Any) -> Familiar | None:
     return memory
 
 
+def _min_size(name: str, pixels: Any) -> float | None:
+    return None if pixels is None else number(name, pixels, SMALLEST, 10_000)
+
+
 def _camera(name: str, camera: Any) -> Camera | None:
     if camera is not None and not isinstance(camera, Camera):
         raise TypeError(f"{name} must be a foveate.Camera, such as Camera.from_fov(70)")
@@ -74,6 +78,7 @@ def _ignore(name: str, mask: Any) -> np.ndarray | None:
 # Each takes an option's name and what was given for it, and returns the value to keep.
 _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "model": _model,
+    "min_size": _min_size,
     "memory": _memory,
     "camera": _camera,
     "ignore": _ignore,

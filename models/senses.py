@@ -64,7 +64,8 @@ class Senses:
             if size not in images:
                 image = frame.resized(size)
                 images[size] = mask.painted_over(image) if mask else image
-            percept = cue.look(Sight(images[size], frame, time, anew, settings, whole))
+            keep = mask.keep if mask else None
+            percept = cue.look(Sight(images[size], frame, time, anew, settings, whole, keep))
             if time is not None and 1 / cue.rate:
                 self._looks[cue] = _Look(percept, time)
             whole.absorb(percept)

@@ -9,6 +9,7 @@ from foveate.models.frame import Size
 from foveate.models.geometry.camera import Camera
 
 DEFAULT_WEIGHT = 0.8  # from 2/3 up, the weakest match outranks the strongest distractor
+SMALLEST = 4  # pixels of a target. Video keeps color at half resolution, so less has none.
 
 
 class Sought(Protocol):
@@ -35,6 +36,7 @@ class Settings:
 
     model: str
     target: tuple[Sought, ...]
+    min_size: float | None
     memory: Familiar | None
     foci: int
     weight: float

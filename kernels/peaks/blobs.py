@@ -5,26 +5,45 @@ import numpy as np
 from foveate.kernels.compiled import compiled
 
 MATCH = 128  # one half: a blob has at least one pixel this high
-_JOINED = 77  # weaker pixels still join, so that glare, shade and noise don't break a thing up
-_CORE = 0.7  # of a blob's peak. What is weaker is more likely a wall or the sky behind it.
+JOINED = 77  # weaker pixels still join, so that glare, shade and noise don't break a thing up
+CORE = 0.7  # of a blob's peak. What is weaker is more likely a wall or the sky behind it.
+
+
+# The columns of a blob's row. Places are in pixels from the map's corner.
+X, Y = 0, 1  # a point well inside
+LEFT, TOP, RIGHT, BOTTOM = 2, 3, 4, 5
+AREA, MEAN, EDGE = (
+    6,
+    7,
+    8,
+)  # the mean match in 0..1, and the length of the map's edge that it touches
+FLOOR = 9  # the weakest match in its core
+OUTER = 10  # four columns: the box of its weak pixels too
+COLUMNS = 14
 
 
 @compiled
-def blobs(match: np.ndarray) -> np.ndarray:
-    """Measure each blob of a uint8 map, by its core.
+def blobs(match: np.ndarray, joined: int) -> tuple[np.ndarray, np.ndarray]:
+    """Measure each blob of a uint8 map, by its core. Pixels from `joined` up hold it together.
 
-    A row is: x, y of a point well inside; left, top, right, bottom, all in pixels from the map's
-    corner; area; mean match in 0..1; the length of the map's edge that it touches.
+    Returns a row for each, and a map in which each core has its row's number, counted from 1.
     """
-    runs = _runs(match)
+    runs = _runs(match, joined)
     owners, peaks = _connect(runs)
     height, width = match.shape
-    found, cores = np.zeros((len(peaks), 9)), np.zeros((height, width), np.int16)
+    found, cores = np.zeros((len(peaks), COLUMNS)), np.zeros((height, width), np.int32)
+    for index in range(len(found)):
+        found[index, LEFT] = found[index, OUTER] = width
+        found[index, TOP] = found[index, OUTER + 1] = height
+        found[index, FLOOR] = max(int(CORE * peaks[index]), joined)
     for run in range(len(runs)):
         index, y, start, stop = owners[run], runs[run, 0], runs[run, 1], runs[run, 2]
-        if index < 0 or runs[run, 3] < _CORE * peaks[index]:
+        if index < 0:
             continue
-        blob, floor = found[index], int(_CORE * peaks[index])
+        blob, floor = found[index], int(found[index, FLOOR])
+        widen_in_place(blob, OUTER, start, y, stop, y + 1)
+        if runs[run, 3] < floor:
+            continue
         while match[y, start] < floor:
             start += 1
         while match[y, stop - 1] < floor:
@@ -37,23 +56,59 @@ def blobs(match: np.ndarray) -> np.ndarray:
             area += inside
             moment += inside * i
             mass += inside * line[i]
-        if blob[6] == 0:
-            blob[2], blob[3] = start, y
-        blob[0] += moment + area * (start + 0.5)
-        blob[1] += area * (y + 0.5)
-        blob[2], blob[4], blob[5] = min(blob[2], start), max(blob[4], stop), y + 1
-        blob[6] += area
-        blob[7] += mass / 255
-        blob[8] += area if y == 0 or y == height - 1 else (start == 0) + (stop == width)
+        widen_in_place(blob, LEFT, start, y, stop, y + 1)
+        blob[X] += moment + area * (start + 0.5)
+        blob[Y] += area * (y + 0.5)
+        blob[AREA] += area
+        blob[MEAN] += mass / 255
+        blob[EDGE] += area if y == 0 or y == height - 1 else (start == 0) + (stop == width)
     for index in range(len(found)):
         blob = found[index]
-        blob[0], blob[1], blob[7] = blob[0] / blob[6], blob[1] / blob[6], blob[7] / blob[6]
-        _move_inside(cores, index + 1, blob)
-    return found
+        for column in (X, Y, MEAN):
+            blob[column] /= blob[AREA]
+        move_inside_in_place(cores, index + 1, blob)
+    return found, cores
 
 
 @compiled
-def _runs(match: np.ndarray) -> np.ndarray:
+def widen_in_place(
+    blob: np.ndarray, first: int, left: float, top: float, right: float, bottom: float
+) -> None:
+    """Make the box that starts at the column `first` hold another box."""
+    blob[first], blob[first + 1] = min(blob[first], left), min(blob[first + 1], top)
+    blob[first + 2], blob[first + 3] = max(blob[first + 2], right), max(blob[first + 3], bottom)
+
+
+@compiled
+def merit(blob: np.ndarray, half_area: float) -> float:
+    """From 0.5 to 1: highest for a thing that is true in color, large, solid and whole.
+
+    One of `half_area` gets half the credit for size.
+    """
+    area = blob[AREA]
+    purity = max(2 * blob[MEAN] - 1, 0.0)
+    size = area / (area + half_area)
+    solidity = min(area / ((blob[RIGHT] - blob[LEFT]) * (blob[BOTTOM] - blob[TOP])), 1.0)
+    backdrop = blob[EDGE] ** 2 / area  # 1 for a square at the frame's edge, about 10 for the sky
+    return 0.5 + 0.5 * (0.2 + 0.8 * purity) * size * solidity**0.3 / (1 + 0.2 * backdrop)
+
+
+@compiled
+def ranked(found: np.ndarray, half_area: float, most: int) -> np.ndarray:
+    """The numbers of the rows with the most merit, best first. Rows with no area are left out."""
+    merits = np.zeros(len(found))
+    for index in range(len(found)):
+        if found[index, AREA]:
+            merits[index] = merit(found[index], half_area)
+    order = np.empty(min(most, int(np.count_nonzero(merits))), np.int64)
+    for place in range(len(order)):
+        order[place] = merits.argmax()
+        merits[order[place]] = 0
+    return order
+
+
+@compiled
+def _runs(match: np.ndarray, joined: int) -> np.ndarray:
     """Each stretch of a row that may belong to a blob, as (y, start, stop, peak)."""
     height, width = match.shape
     runs, count = np.empty((height * (width // 2 + 1), 4), np.int32), 0
@@ -61,9 +116,9 @@ def _runs(match: np.ndarray) -> np.ndarray:
         line, x, highest = match[y], 0, np.uint8(0)
         for i in range(width):
             highest = max(highest, line[i])
-        while highest >= _JOINED and x < width:
+        while highest >= joined and x < width:
             start, peak = x, np.uint8(0)
-            while x < width and line[x] >= _JOINED:
+            while x < width and line[x] >= joined:
                 peak = max(peak, line[x])
                 x += 1
             if x > start:
@@ -104,21 +159,21 @@ def _connect(runs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @compiled
-def _move_inside(cores: np.ndarray, label: int, blob: np.ndarray) -> None:
+def move_inside_in_place(cores: np.ndarray, label: int, blob: np.ndarray) -> None:
     """Move a blob's point off its centroid, if that lies in a hole or near the outline."""
-    center_x, center_y = blob[0], blob[1]
-    enough = min(int(0.25 * blob[6] ** 0.5), 4) + 1
+    center_x, center_y = blob[X], blob[Y]
+    enough = min(int(0.25 * blob[AREA] ** 0.5), 4) + 1
     best = float(_depth(cores, label, int(center_x), int(center_y), enough)) or -np.inf
     if best == enough:
         return
-    for y in range(int(blob[3]), int(blob[5])):
-        for x in range(int(blob[2]), int(blob[4])):
+    for y in range(int(blob[TOP]), int(blob[BOTTOM])):
+        for x in range(int(blob[LEFT]), int(blob[RIGHT])):
             if cores[y, x] == label:
                 cost = 0.1 * ((x + 0.5 - center_x) ** 2 + (y + 0.5 - center_y) ** 2) ** 0.5
                 if enough - cost > best:
-                    merit = _depth(cores, label, x, y, enough) - cost
-                    if merit > best:
-                        best, blob[0], blob[1] = merit, x + 0.5, y + 0.5
+                    worth = _depth(cores, label, x, y, enough) - cost
+                    if worth > best:
+                        best, blob[X], blob[Y] = worth, x + 0.5, y + 0.5
 
 
 @compiled

@@ -1,9 +1,15 @@
 """Color as the target nets see it: the light taken out, then a table of every color."""
 
+from collections.abc import Callable
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import cv2
 import numpy as np
 
 from foveate.kernels.compiled import compiled
 from foveate.kernels.peaks.blobs import MATCH
+from foveate.kernels.peaks.extent import Paint
 
 LEVELS = 64  # of each channel in a table: 256 kB, of which a frame touches little
 _SPACING = 1.25  # an exponent that sets the levels closer in the dark, where hue turns fastest
@@ -37,16 +43,48 @@ def features(bgr: np.ndarray) -> np.ndarray:
     return np.stack([2 * np.sqrt(brightness) - 1, across * scale, along * scale], axis=-1)
 
 
+@lru_cache(maxsize=16)
+def hue_turn(hue: float) -> np.ndarray:
+    """The matrix that rotates BGR about its gray axis, so that a hue in radians becomes red."""
+    return cv2.Rodrigues(np.full(3, hue / 3**0.5))[0]
+
+
 def table_colors() -> np.ndarray:
     """The BGR color of each entry of a table."""
     levels = 255 * np.linspace(0, 1, LEVELS, dtype=np.float32) ** _SPACING
     return np.stack(np.meshgrid(levels, levels, levels, indexing="ij")).reshape(3, -1).T
 
 
+def table_of(respond: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """A net's answer to every color, as uint8, so that no frame has to run the net."""
+    return np.rint(255 * respond(_table_features()).clip(0, 1)).astype(np.uint8)
+
+
+@cache
+def _table_features() -> np.ndarray:
+    return features(table_colors())
+
+
+class Light(NamedTuple):
+    """The gains that undo a scene's light: one for all channels, and one for each."""
+
+    gain: float
+    blue: float
+    green: float
+    red: float
+
+    @classmethod
+    def of(cls, image: np.ndarray) -> Light:
+        balance = _white_balance(image)
+        return cls(_exposure(image, *balance), *balance)
+
+    def undone(self, pixels: np.ndarray) -> np.ndarray:
+        return _scaled(pixels, *self)
+
+
 def relight(image: np.ndarray) -> np.ndarray:
     """A contiguous BGR picture as it would be in ample white light, as far as that can be told."""
-    balance = _white_balance(image)
-    return _scaled(image, _exposure(image, *balance), *balance)
+    return Light.of(image).undone(image)
 
 
 @compiled
@@ -114,6 +152,32 @@ def look_up(image: np.ndarray, table: np.ndarray) -> np.ndarray:
         )
         flat[i] = table[np.uint32((blue * LEVELS + green) * LEVELS + red)]
     return entries
+
+
+@compiled
+def answer(table: np.ndarray, paint: Paint) -> int:
+    """The table's entry for one color."""
+    blue, green, red = _LEVEL[int(paint[0])], _LEVEL[int(paint[1])], _LEVEL[int(paint[2])]
+    return table[(blue * LEVELS + green) * LEVELS + red]
+
+
+@compiled
+def dark_noise(image: np.ndarray, darkest: int, apart: int) -> float:
+    """The median difference in color between dark pixels that lie `apart`, in levels."""
+    counts = np.zeros(2 * darkest + 1)
+    for y in range(0, image.shape[0], _STRIDE):
+        for x in range(0, image.shape[1] - apart, 2):
+            one, other = image[y, x], image[y, x + apart]
+            if max(one[0], one[1], one[2], other[0], other[1], other[2]) <= darkest:
+                green = np.int64(one[1]) - other[1]
+                for channel in (0, 2):
+                    counts[abs(np.int64(one[channel]) - other[channel] - green)] += 1
+    left = counts.sum() / 2
+    for level in range(len(counts)):
+        if left < counts[level]:
+            return max(level - 0.5 + left / counts[level], 0.0)
+        left -= counts[level]
+    return 0.0
 
 
 @compiled

@@ -30,6 +30,11 @@ def small_bgr(
     return cv2.transpose(cv2.transform(cv2.merge(turned), _to_bgr(luma, full_range)))
 
 
+def to_bgr(pixels: np.ndarray, *, luma: Luma, full_range: bool) -> np.ndarray:
+    """A picture whose three channels are Y, U and V, as BGR."""
+    return cv2.transform(pixels, _to_bgr(luma, full_range))
+
+
 def to_i420(bgr: np.ndarray) -> np.ndarray:
     """A picture of even size as limited-range BT.709: the Y, U and V planes, one under another."""
     height, width = bgr.shape[:2]

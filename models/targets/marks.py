@@ -7,10 +7,14 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
+from foveate.kernels.peaks.extent import grow_in_place, mean_color
 from foveate.kernels.pixels.colors import features
 from foveate.kernels.pixels.pictures import as_bgr, resize
 
-_LONG_SIDE = 384  # finer than either model looks
+MOST_COVERED = 0.8  # of the picture: any more leaves too little scene to compare the thing with
+_FINEST = 1920  # the long side at which a mark is read
+_LONG_SIDE, _THING_SIDE = 384, 96  # a picture is then reduced while it and its thing keep these
+_MOST_GROWTH = 6  # of the area around a point, by taking in the same paint in shade and glare
 _BINS = 12  # along each axis of color
 
 
@@ -34,9 +38,11 @@ def examples(images: Any, masks: Any, boxes: Any, points: Any) -> list[Example]:
             raise ValueError(f"there are too few {lacking}: give one mark for each picture")
         image = as_bgr(picture)
         size = np.array(image.shape[1::-1])
-        width, height = np.ceil(size * min(_LONG_SIDE / size.max(), 1)).astype(int).tolist()
-        small = resize(image, (width, height))
-        found.append(Example(small, to_mask(small, mark, size).astype(np.uint8)))
+        image = _reduced(image, _FINEST / size.max())
+        mask = to_mask(image, mark, size).astype(np.uint8)
+        thing = max(cv2.boundingRect(mask)[2:]) or np.inf
+        small = _reduced(image, max(_LONG_SIDE / max(mask.shape), _THING_SIDE / thing))
+        found.append(Example(small, _fitted(mask, small).astype(np.uint8)))
     if not any(example.mask.any() for example in found):
         raise ValueError("nothing is marked, or too little to see: use a closer picture of it")
     return found
@@ -46,6 +52,15 @@ def color_bins(bgr: np.ndarray) -> np.ndarray:
     """The histogram bin of each color."""
     levels = ((features(bgr) + 1) * _BINS / 2).astype(int).clip(0, _BINS - 1)
     return levels @ [_BINS**2, _BINS, 1]
+
+
+def _reduced(image: np.ndarray, scale: float) -> np.ndarray:
+    height, width = np.ceil(np.multiply(image.shape[:2], min(scale, 1))).astype(int).tolist()
+    return resize(image, (width, height))
+
+
+def _fitted(mask: np.ndarray, image: np.ndarray) -> np.ndarray:
+    return cv2.resize(mask * 255, image.shape[1::-1], interpolation=cv2.INTER_AREA) > 127
 
 
 def _several(pictures: Any) -> Iterable:
@@ -65,7 +80,7 @@ def _from_mask(small: np.ndarray, mask: Any, size: np.ndarray) -> np.ndarray:
         )
     levels = mask if mask.ndim == 2 else mask[..., :3].max(axis=2)
     marked = (levels > levels.max() / 8).astype(np.uint8)  # above the ripples of a JPEG
-    return cv2.resize(marked * 255, small.shape[1::-1], interpolation=cv2.INTER_AREA) > 127
+    return _fitted(marked, small)
 
 
 def _from_box(small: np.ndarray, box: Any, size: np.ndarray) -> np.ndarray:
@@ -88,7 +103,10 @@ def _from_box(small: np.ndarray, box: Any, size: np.ndarray) -> np.ndarray:
         return covered
 
     inside = rectangle(0)
-    bins = color_bins(small)
+    if inside.mean() > MOST_COVERED:
+        return inside
+    bins = np.zeros(inside.shape, int)
+    bins[rectangle(0.3)] = color_bins(small[rectangle(0.3)])
     within, around = (
         np.bincount(bins[part], minlength=_BINS**3) / max(part.sum(), 1)
         for part in (inside, rectangle(0.3) & ~inside)
@@ -105,13 +123,17 @@ def _from_point(small: np.ndarray, point: Any, size: np.ndarray) -> np.ndarray:
             f"the point {point} is outside the {size[0]}×{size[1]} picture: give x, y in pixels"
         )
     x, y = (place * small.shape[1::-1] / size).astype(int).tolist()
-    colors = features(cv2.medianBlur(small, 3))
+    smooth = cv2.medianBlur(small, 3)
+    colors = features(smooth)
     vivid = float(np.hypot(*colors[y, x, 1:]))  # the more so, the more shading may be allowed
     reach = (0.15 + 0.4 * vivid, 0.08 + 0.1 * vivid, 0.08 + 0.1 * vivid)
     filled = np.zeros((len(small) + 2, small.shape[1] + 2), np.uint8)
     flags = 4 | cv2.FLOODFILL_FIXED_RANGE | cv2.FLOODFILL_MASK_ONLY
     cv2.floodFill(colors, filled, (x, y), (0,), reach, reach, flags)
-    return filled[1:-1, 1:-1]
+    near = filled[1:-1, 1:-1].copy()
+    whole = near.copy()
+    grow_in_place(whole, smooth, np.zeros_like(near), mean_color(smooth, near))
+    return whole > 0 if np.count_nonzero(whole) <= _MOST_GROWTH * near.sum() else near
 
 
 def _numbers(mark: Any, kind: str, parts: tuple[str, ...]) -> np.ndarray:

@@ -11,6 +11,7 @@ from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
 
 from foveate.models.targets.file import OPSET, pack
+from foveate.models.targets.looks import Looks
 
 _lock = threading.Lock()  # two fits at once would restore each other's thread limits
 
@@ -45,7 +46,7 @@ def fit(
     return net
 
 
-def export(net: MLPRegressor, name: str, model: str) -> bytes:
+def export(net: MLPRegressor, name: str, model: str, looks: Looks | None = None) -> bytes:
     graph = convert_sklearn(
         net,
         "target",
@@ -53,4 +54,4 @@ def export(net: MLPRegressor, name: str, model: str) -> bytes:
         final_types=[("match", FloatTensorType([None, 1]))],
         target_opset=OPSET,
     )
-    return pack(graph, name, model)
+    return pack(graph, name, model, looks)

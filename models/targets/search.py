@@ -1,89 +1,123 @@
-"""Color search: the top-down map, and the things in it that match a target."""
+"""Search: the top-down map, and the things in a frame that match a target."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from functools import reduce
 
 import cv2
 import numpy as np
 
-from foveate.kernels.peaks.blobs import blobs
-from foveate.kernels.pixels.colors import is_shade, look_up, relight
+from foveate.kernels.peaks.blobs import MATCH
+from foveate.kernels.pixels.grids import centers
 from foveate.models.catalog import TOP_DOWN
 from foveate.models.cue import Cue, Percept, Sight
 from foveate.models.frame import Size
 from foveate.models.geometry.region import Region
 from foveate.models.geometry.sizes import working_size
 from foveate.models.settings import Settings
+from foveate.models.targets.doubts import is_doubtful
+from foveate.models.targets.recognition import Watch, overlap
+from foveate.models.targets.survey import BRIEF, CLOSE, Survey
 from foveate.models.targets.target import Target
 
 MOST_MATCHES = 8
-_SHADES = ("brown", "gray", "purple")  # what orange, white and pink look like on their dark side
-_HALF_SIZE = 0.002  # a thing that covers this much of the frame gets half the credit for size
+_CANDIDATES = 12  # the most close looks for one color
+_LEADERS = 2  # the likeliest of them get the closest
+_MAP_SIDE = 200  # the most cells along the top-down map
+_GLANCE = 4.0  # the pull of a near miss at full weight, where bottom-up saliency peaks at 1
+_SAME_THING = 0.4  # the overlap from which two matches are one
 
 
 class ColorSearch(Cue):
+    reads_pixels = True
+
+    def __init__(self) -> None:
+        self._watches: dict[Target, Watch] = {}
+
     def size(self, size_wh: Size, settings: Settings) -> Size | None:
         return working_size(size_wh) if color_targets(settings) else None
 
     def look(self, sight: Sight) -> Percept:
-        return search(sight.image, color_targets(sight.settings))
+        targets = color_targets(sight.settings)
+        survey = Survey(sight.frame, sight.image, sight.settings.min_size, sight.keep)
+        maps = {target: survey.match(target.table) for target in targets}
+        kept = {} if sight.anew or sight.earlier.cut else self._watches
+        self._watches = {
+            target: kept.get(target) or Watch(target.name, target.table, target.looks)
+            for target in targets
+            if target.looks
+        }
+        alike = [
+            region
+            for target, watch in self._watches.items()
+            for region in watch.find(survey, maps[target], sight.time or 0, sight.earlier.motion)
+        ]
+        things = [region for region in alike if region.target]
+        colors = _colored(survey, {t: match for t, match in maps.items() if not t.looks})
+        found: list[Region] = []
+        for region in (*best_first(things), *best_first(list(colors))):
+            if len(found) < MOST_MATCHES and not any(_repeats(region, one) for one in found):
+                found.append(region)
+        top_down = _top_down(reduce(np.maximum, maps.values()), found)
+        percept = Percept({TOP_DOWN: top_down}, matches=tuple(best_first(found)))
+        if alike and not found:  # the likeliest is worth a look, though it is not found
+            pull = _GLANCE * sight.settings.weight * _spot(best_first(alike)[0], top_down.shape)
+            percept.pulls[TOP_DOWN] = pull
+        return percept
 
 
 def color_targets(settings: Settings) -> list[Target]:
     return [target for target in settings.target if isinstance(target, Target)]
 
 
-def search(image: np.ndarray, targets: Sequence[Target]) -> Percept:
-    """The default model's top-down map and matches, for a BGR picture of its working size."""
-    image = relight(image)
-    # The blur removes specks, and the fringes where two other colors mix: red and yellow to orange.
-    maps = [cv2.blur(look_up(image, target.table), (3, 3)) for target in targets]
-    return matches(maps, targets, image)
+def best_first(regions: list[Region]) -> list[Region]:
+    return sorted(regions, key=lambda region: -region.score)
 
 
-def matches(
-    maps: list[np.ndarray], targets: Sequence[Target], image: np.ndarray | None = None
-) -> Percept:
-    """Join one uint8 map for each target into the top-down map, and list its things, best first.
-
-    With the picture, at the maps' size, the shaded sides of brighter things are left out.
-    """
-    height, width = maps[0].shape
-    candidates = [
-        (_score(height * width, *blob[2:]), blob[:6], index)
-        for index, match in enumerate(maps)
-        for blob in blobs(match).tolist()
-    ]
-    regions: list[Region] = []
-    for score, (x, y, left, top, right, bottom), index in sorted(candidates, reverse=True):
-        here = [match.item(int(y), int(x)) for match in maps]
-        if here.index(max(here)) != index:  # a thing belongs to the target that it matches best
-            continue
-        name = targets[index].name
-        if name in _SHADES and image is not None and is_shade(image, maps[index], int(x), int(y)):
-            continue
-        place = x / width, y / height, left / width, top / height, right / width, bottom / height
-        regions.append(Region(*place, score, name))
-        if len(regions) == MOST_MATCHES:
-            break
-    top_down = reduce(np.maximum, maps).astype(np.float32)
-    top_down /= 255
-    return Percept({TOP_DOWN: top_down}, matches=tuple(regions))
+def matches_best(match: np.ndarray, maps: Sequence[np.ndarray], region: Region) -> bool:
+    """Whether a thing's point is truest in this map, since it belongs to one target only."""
+    cell = int(region.y * match.shape[0]), int(region.x * match.shape[1])
+    return max(maps, key=lambda other: other.item(cell)) is match
 
 
-def _score(
-    frame: int,
-    left: float,
-    top: float,
-    right: float,
-    bottom: float,
-    area: float,
-    mean: float,
-    edge: float,
-) -> float:
-    """From 0.5 to 1: highest for a thing that is true in color, large, solid and whole."""
-    purity = max(2 * mean - 1, 0.0)
-    size = area / (area + _HALF_SIZE * frame)
-    solidity = area / ((right - left) * (bottom - top))
-    backdrop = edge * edge / area  # 1 for a square at the frame's edge, about 10 for the sky
-    return 0.5 + 0.5 * (0.2 + 0.8 * purity) * size * solidity**0.3 / (1 + 0.2 * backdrop)
+def _colored(survey: Survey, maps: dict[Target, np.ndarray]) -> Iterator[Region]:
+    for target, match in maps.items():
+        room = MOST_MATCHES
+        for rank, blob in enumerate(survey.blobs(match, _CANDIDATES)):
+            if len(maps) > 1 and not matches_best(match, list(maps.values()), blob.region):
+                continue
+            shape = survey.shape(blob, target.table, CLOSE if rank < _LEADERS else BRIEF)
+            if shape and not is_doubtful(blob, shape, target, survey):
+                yield shape.region._replace(target=target.name)
+                if not (room := room - 1):
+                    break
+
+
+def _repeats(region: Region, earlier: Region) -> bool:
+    return earlier.holds(region.x, region.y) and overlap(region, earlier) > _SAME_THING
+
+
+def _spot(region: Region, shape: tuple[int, ...]) -> np.ndarray:
+    """A bell of height 1 on a region."""
+    y, x = (centers(side) + 0.5 for side in shape)
+    across = np.exp(-((3 * (x - region.x) / (region.right - region.left)) ** 2))
+    down = np.exp(-((3 * (y - region.y) / (region.bottom - region.top)) ** 2))
+    return np.outer(down, across).astype(np.float32)
+
+
+def _top_down(match: np.ndarray, found: list[Region]) -> np.ndarray:
+    """The color of the matches as it is, and that of everything else scaled to below one half."""
+    if (step := math.ceil(max(match.shape) / _MAP_SIDE)) > 1:
+        size_wh = [math.ceil(side / step) for side in match.shape[::-1]]
+        match = cv2.resize(match, size_wh, interpolation=cv2.INTER_NEAREST_EXACT)
+    rows, columns = match.shape
+    shown = match >> 1
+    for x, y, left, top, right, bottom, *_ in found:
+        cells = np.s_[
+            int(top * rows) : math.ceil(bottom * rows),
+            int(left * columns) : math.ceil(right * columns),
+        ]
+        shown[cells] = match[cells]
+        point = int(y * rows), int(x * columns)  # a small match may lie between cells
+        shown[point] = max(shown.item(point), MATCH)
+    return shown / np.float32(255)

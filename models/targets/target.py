@@ -1,4 +1,4 @@
-"""What to look for: a color by name, by value or by example."""
+"""What to look for: a color by name or by value, or a thing by example."""
 
 import difflib
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from foveate.kernels.pixels.colors import features, table_colors
+from foveate.kernels.pixels.colors import table_of
 from foveate.models.catalog import MODELS, PALETTES
 from foveate.models.files import write_whole
 from foveate.models.runtime import WEIGHTS
@@ -23,14 +23,14 @@ _ROWS = 4096  # a net runs fastest on batches whose hidden layer stays in the ca
 
 
 class Target:
-    """A small net that says how well a color matches. It never changes, and threads may share it.
+    """A small net that says how well a color matches, and for a taught thing, how that looks.
 
-    `Target(data)` takes the bytes of a target file.
+    It never changes, and threads may share it. `Target(data)` takes the bytes of a target file.
     """
 
     def __init__(self, data: bytes, *, source: str = "the data") -> None:
         self._data = data
-        self.name, self.model, self._session = unpack(data, source)
+        self.name, self.model, self._session, self.looks = unpack(data, source)
 
     @classmethod
     def learn(
@@ -42,16 +42,18 @@ class Target:
         points: Sequence | None = None,
         name: str = "target",
         model: str = "default",
+        color_only: bool = False,
     ) -> Target:
-        """Learn a thing's colors, against the rest of the scene, from one BGR picture or several.
+        """Learn a thing's colors and looks, from one BGR picture or several.
 
         Mark it in each picture in one way: a mask that is nonzero on it, a box (x, y, width,
-        height) around it, or a point (x, y) on it.
+        height) around it, or a point (x, y) on it. With `color_only`, anything of its color will
+        match. A lesson that would not give a trustworthy target raises `ValueError`.
         """
         from foveate.models.targets.marks import examples
         from foveate.models.targets.teaching import teach
 
-        return cls(teach(examples(images, masks, boxes, points), name, model))
+        return cls(teach(examples(images, masks, boxes, points), name, model, color_only))
 
     @classmethod
     def load(cls, path: str | os.PathLike) -> Target:
@@ -79,8 +81,8 @@ class Target:
 
     @cached_property
     def table(self) -> np.ndarray:
-        """How well every color matches, as uint8, so that no frame has to run the net."""
-        return np.rint(255 * self.respond(_table_features()).clip(0, 1)).astype(np.uint8)
+        """How well every color matches."""
+        return table_of(self.respond)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Target) and self._data == other._data
@@ -171,8 +173,3 @@ def _valued(value: str) -> Target:
     from foveate.models.targets.value import net_for_value  # building a graph needs `onnx`
 
     return Target(net_for_value(value))
-
-
-@cache
-def _table_features() -> np.ndarray:
-    return features(table_colors())

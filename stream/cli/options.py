@@ -13,6 +13,7 @@ from foveate.outputs import SUFFIXES
 _ATTENTION = (
     *("model", "target", "memory", "live_memory", "foci", "weight", "dwell", "inhibition"),
     *("explore", "center_bias", "lateral_inhibition", "fov", "calibration", "ignore"),
+    "min_size",
 )
 
 
@@ -26,6 +27,12 @@ def add_attention_options(parser: argparse.ArgumentParser) -> None:
         metavar="COLOR",
         help="what to search for: a color such as red or '#ff8000', or a file from "
         "`foveate teach`; repeat it, or use commas, for several",
+    )
+    add(
+        "--min-size",
+        type=float,
+        metavar="PIXELS",
+        help="the smallest target to find, from 4 (default: 1%% of the frame's long side)",
     )
     memory = group.add_mutually_exclusive_group().add_argument
     memory("--memory", metavar="FILE", help="what is familiar, from `foveate remember`")

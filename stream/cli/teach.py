@@ -1,4 +1,4 @@
-"""`foveate teach`: learn a target's colors from example pictures."""
+"""`foveate teach`: learn a thing, or only its colors, from example pictures."""
 
 import argparse
 import logging
@@ -11,6 +11,7 @@ EXAMPLES = """examples:
   foveate teach cone.jpg --box 410,220,60,130 -o cone.onnx
   foveate teach mug.jpg --point 300,250 -o mug.onnx
   foveate teach a.jpg b.jpg --mask a.png b.png -o barrel.onnx
+  foveate teach paint.jpg --point 300,250 --color-only -o paint.onnx
   foveate run clip.mp4 --target cone.onnx"""
 
 
@@ -54,6 +55,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="default",
         help="the model that will use it",
     )
+    parser.add_argument(
+        "--color-only",
+        action="store_true",
+        help="match anything of its color, and not only what looks like it",
+    )
     parser.add_argument("--force", action="store_true", help="replace the output if it exists")
 
 
@@ -89,6 +95,7 @@ def main(args: argparse.Namespace) -> int:
         points=args.point,
         name=args.name or output.stem,
         model=args.model,
+        color_only=args.color_only,
     )
     target.save(output)
     options = ["--model", args.model] * (args.model != "default") + ["--target", str(output)]

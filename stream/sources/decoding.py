@@ -2,7 +2,8 @@
 
 import struct
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import cv2  # before av: the other way round, desktop OpenCV's windows hang
@@ -14,6 +15,7 @@ from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import Interpolation, VideoReformatter
 
 from foveate.kernels.pixels import yuv
+from foveate.kernels.pixels.sampling import Box, sampled_planes
 from foveate.kernels.pixels.tonemap import tone_map
 from foveate.models.frame import Frame
 from foveate.sources import matrices
@@ -120,6 +122,15 @@ class Converter:
             image = cv2.filter2D(image, -1, _FIELD_BLEND)
         return np.ascontiguousarray(self._orientation.apply(image))
 
+    def is_plain(self, frame: av.VideoFrame, size_wh: tuple[int, int]) -> bool:
+        """Whether each pixel on screen can be read from the same place in the frame's planes."""
+        return (
+            _is_common(frame)
+            and size_wh == (frame.width, frame.height)
+            and not (any(self._orientation) or frame.interlaced_frame)
+            and frame.color_trc not in (_PQ, _HLG)
+        )
+
     def _by_rare_matrix(self, frame: av.VideoFrame, width: int, height: int) -> np.ndarray:
         matrix = frame.colorspace
         frame.colorspace = _BT709  # the scaler refuses the true one, even to leave it as it is
@@ -142,9 +153,16 @@ class Converter:
         return scaler.reformat(frame, width, height, layout, interpolation=_AVERAGE, threads=1)
 
 
+def _is_common(frame: av.VideoFrame) -> bool:
+    return frame.format.name in _PLANAR and frame.colorspace in _MATRICES
+
+
+def _is_full_range(frame: av.VideoFrame) -> bool:
+    return frame.color_range == _FULL_RANGE or frame.format.name.startswith("yuvj")
+
+
 def _shrinks_fast(frame: av.VideoFrame, width: int, height: int) -> bool:
-    common = frame.format.name in _PLANAR and frame.colorspace in _MATRICES
-    return common and 2 * width <= frame.width and 2 * height <= frame.height
+    return _is_common(frame) and 2 * width <= frame.width and 2 * height <= frame.height
 
 
 def _small_bgr(frame: av.VideoFrame, width: int, height: int) -> np.ndarray:
@@ -158,8 +176,10 @@ def _small_bgr(frame: av.VideoFrame, width: int, height: int) -> np.ndarray:
     )
 
 
-def _is_full_range(frame: av.VideoFrame) -> bool:
-    return frame.color_range == _FULL_RANGE or frame.format.name.startswith("yuvj")
+def _sampler(frame: av.VideoFrame) -> Callable[[Box, tuple[int, int]], np.ndarray]:
+    planes, widths = tuple(_planes(frame, np.uint8)), tuple(plane.width for plane in frame.planes)
+    to_bgr = partial(yuv.to_bgr, luma=_MATRICES[frame.colorspace], full_range=_is_full_range(frame))
+    return lambda box, size_wh: to_bgr(sampled_planes(planes, widths, box, size_wh))
 
 
 def _tone_mapped(frame: av.VideoFrame, planes: Sequence[np.ndarray], width: int) -> np.ndarray:
@@ -191,6 +211,19 @@ class DecodedFrame(Frame):
             if self._full is None:
                 self._full = self._converter.convert(self._frame, self.size_wh, self._window)
             return self._full
+
+    @property
+    def pixels_wh(self) -> tuple[int, int]:
+        return self.size_wh
+
+    def sampled(self, box: Box, size_wh: tuple[int, int]) -> np.ndarray:
+        return (self._from_planes or super().sampled)(box, size_wh)
+
+    @cached_property
+    def _from_planes(self) -> Callable[[Box, tuple[int, int]], np.ndarray] | None:
+        with self._lock:
+            plain = self._converter.is_plain(self._frame, self.size_wh)
+            return _sampler(self._frame) if plain else None
 
     def _resize(self, size_wh: tuple[int, int]) -> np.ndarray:
         if size_wh == self.size_wh:

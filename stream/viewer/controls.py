@@ -1,6 +1,5 @@
 """What the page's controls do to the attention. Each may return a few words for the user."""
 
-import itertools
 import re
 from collections.abc import Callable
 from functools import partial
@@ -21,7 +20,7 @@ class Controls:
         # A memory from a file comes back when the live one is switched off.
         self._stored = None if isinstance(attention.memory, LiveMemory) else attention.memory
         self._live = attention.memory if isinstance(attention.memory, LiveMemory) else LiveMemory()
-        self._numbers = itertools.count(1)
+        self._taught = 0
         self._lessons: dict[Target, Callable[..., Target]] = {}  # the last one, for another model
 
     def state(self) -> dict[str, Any]:
@@ -61,13 +60,18 @@ class Controls:
             if right > left and bottom > top
             else {"points": [((left + right) // 2, (top + bottom) // 2)]}
         )
-        name = f"object-{next(self._numbers)}"
-        self._learn(partial(Target.learn, [frame.image], name=name, **where))
+        name = f"object-{self._taught + 1}"
+        lesson = partial(Target.learn, [frame.image], name=name, **where)
+        self._learn(lesson, self._attention.model)
+        self._taught += 1
         return f"Searching for {name}."
 
-    def _learn(self, lesson: Callable[..., Target]) -> None:
-        self._attention.target = target = lesson(model=self._attention.model)
-        self._lessons = {target: lesson}
+    def _learn(self, lesson: Callable[..., Target], model: str) -> None:
+        """A lesson that is refused changes neither the target nor the model."""
+        target = lesson(model=model)
+        if model != self._attention.model:
+            self._attention.target, self._attention.model = None, model
+        self._attention.target, self._lessons = target, {target: lesson}
 
     def _change_model(self, model: str) -> str | None:
         """A target belongs to one model. What was taught here is taught again."""
@@ -75,9 +79,9 @@ class Controls:
         try:
             self._attention.model = model
         except ValueError:
-            self._attention.target, self._attention.model = None, model
             if targets[0] not in self._lessons:
+                self._attention.target, self._attention.model = None, model
                 names = ", ".join(target.name for target in targets)
                 return f"The {model} model cannot search for {names}. Click an object to teach it."
-            self._learn(self._lessons[targets[0]])
+            self._learn(self._lessons[targets[0]], model)
         return None

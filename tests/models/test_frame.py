@@ -33,3 +33,15 @@ def test_the_readmes_loop_gives_the_foci_of_run(tmp_path, target):
         [(f["x"], f["y"], f["id"]) for f in json.loads(line)["foci"]]
         for line in data.read_text().splitlines()
     ]
+
+
+def test_a_decoded_frame_gives_the_samples_of_its_picture(tmp_path):
+    clip = str(tmp_path / "clip.mp4")
+    assert main(["demo", "--seconds", "0.1", "-o", clip]) == 0
+    with foveate.open(clip) as frames:
+        frame = next(iter(frames))
+        box = -10, 100, 1200, 700
+        direct, converted = (
+            f.sampled(box, (90, 50)) for f in (frame, foveate.Frame(frame.image, 0))
+        )
+    assert np.abs(direct.astype(int) - converted).mean() < 2

@@ -4,7 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from foveate.kernels.peaks.blobs import blobs
+from foveate.kernels.peaks import blobs as kernel
+
+
+def blobs(match):
+    return kernel.blobs(match, kernel.JOINED)[0]
 
 
 @given(st.integers(0, 2**32 - 1), st.integers(1, 40), st.integers(1, 40), st.floats(0, 1))
@@ -13,7 +17,7 @@ def test_blobs_are_opencvs_connected_components(seed, height, width, density):
     _, labels, stats, _ = cv2.connectedComponentsWithStats(match, connectivity=4)
     found = blobs(match)
     assert len(found) == len(stats) - 1
-    for x, y, left, top, right, bottom, area, mean, _ in found:
+    for x, y, left, top, right, bottom, area, mean, *_ in found:
         label = labels[int(y), int(x)]
         assert label > 0
         assert [left, top, right - left, bottom - top, area] == stats[label].tolist()
@@ -45,3 +49,12 @@ def test_a_thing_keeps_its_own_box_against_a_weakly_matching_wall():
     match = np.full((40, 60), 140, np.uint8)
     match[5:15, 40:50] = 250
     assert blobs(match)[:, 2:6].tolist() == [[40, 5, 50, 15]]
+
+
+def test_a_stricter_join_parts_things_that_weak_pixels_hold_together():
+    match = np.full((20, 40), 140, np.uint8)
+    match[5:15, 5:10] = match[5:15, 30:35] = 250
+    found, cores = kernel.blobs(match, 200)
+    assert len(blobs(match)) == 1
+    assert sorted(found[:, 2]) == [5, 30]
+    assert [np.count_nonzero(cores == number) for number in (1, 2)] == [50, 50]

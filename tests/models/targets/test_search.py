@@ -15,10 +15,18 @@ from support.color_scenes import (
 )
 
 import foveate
-from foveate.models.targets.search import MOST_MATCHES, search
+from foveate.models import options
+from foveate.models.cue import Percept, Sight
+from foveate.models.targets.search import MOST_MATCHES, ColorSearch
 from foveate.models.targets.target import NAMES, as_targets
 
 TRIALS = list(enumerate(list(LIGHTS) * 4))
+
+
+def search(image, targets):
+    settings = options.checked(foveate.Attention(target=targets).settings)
+    frame = foveate.Frame(image, 0)
+    return ColorSearch().look(Sight(image, frame, None, True, settings, Percept()))
 
 
 @pytest.mark.parametrize("name", NAMES)

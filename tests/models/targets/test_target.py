@@ -100,8 +100,8 @@ def test_foreign_newer_and_huge_files_are_told_apart(tmp_path, monkeypatch):
         "too large": bytes(2 * target_file.LARGEST),
     }
     with monkeypatch.context() as future:
-        future.setattr(target_file, "VERSION", 2)
-        files["version 2.*upgrade foveate"] = target_file.pack(bare, "red", "default")
+        future.setattr(target_file, "COLOR_VERSION", target_file.VERSION + 1)
+        files["version 3.*upgrade foveate"] = target_file.pack(bare, "red", "default")
     for message, data in files.items():
         (tmp_path / "odd.onnx").write_bytes(data)
         with pytest.raises(ValueError, match=f"odd.onnx is .*{message}"):

@@ -6,6 +6,7 @@ from support.color_scenes import LIGHTS, first_focus_on, scene
 import foveate
 from foveate import Target
 from foveate.models.targets.marks import examples
+from foveate.sources.demo import GOLDEN_PAD, DemoSource
 
 TEAL = (20, 150, 150)  # a color with no name among the eleven
 OTHERS = ["red", "green", "blue", "yellow", "white", "black"]
@@ -15,11 +16,12 @@ MARKS = {
     "boxes": cv2.boundingRect(np.uint8(MASK)),
     "points": np.argwhere(MASK).mean(axis=0)[::-1],
 }
+POND, WATER = DemoSource().picture(1), (640, 380)
 
 
 @pytest.mark.parametrize("way", MARKS)
-def test_one_picture_teaches_it_for_other_scenes_and_lights(way):
-    target = Target.learn(IMAGE, **{way: MARKS[way]}, name="kettle")
+def test_one_picture_teaches_a_color_for_other_scenes_and_lights(way):
+    target = Target.learn(IMAGE, **{way: MARKS[way]}, name="kettle", color_only=True)
     assert target.name == "kettle"
     for seed, light in enumerate(LIGHTS):
         image, masks = scene([TEAL, *OTHERS, "purple", "orange"], seed, light)
@@ -45,19 +47,27 @@ def test_masks_as_people_store_them_teach_the_same_target():
         assert Target.learn(IMAGE, mask) == target
 
 
+@pytest.mark.parametrize("color_only", [False, True])
+def test_a_decoy_of_a_nearby_color_is_not_found(color_only):
+    decoy, _ = scene([(20, 160, 115)] * 12, 1)
+    target = Target.learn(IMAGE, MASK, color_only=color_only)
+    assert first_focus_on(IMAGE, MASK, target)
+    assert not foveate.analyze(decoy, target=target).found
+
+
 def test_a_picture_with_an_empty_mask_teaches_what_it_is_not():
-    decoy, _ = scene([(20, 160, 130)] * 12, 1)
+    decoy, _ = scene([(20, 155, 140)] * 12, 1)
     assert foveate.analyze(decoy, target=Target.learn(IMAGE, MASK)).found
     wiser = Target.learn([IMAGE, decoy], [MASK, np.zeros_like(MASK)])
-    peaks = [
-        foveate.analyze(image, target=wiser).maps["top_down"].max() for image in (decoy, IMAGE)
-    ]
-    assert peaks[0] < peaks[1] - 0.2
+    assert first_focus_on(IMAGE, MASK, wiser)
+    assert not foveate.analyze(decoy, target=wiser).found
 
 
-def test_a_swatch_with_no_scene_around_it_will_do():
-    target = Target.learn(np.full((20, 20, 3), TEAL[::-1], np.uint8), boxes=(0, 0, 20, 20))
-    assert first_focus_on(IMAGE, MASK, target)
+def test_a_swatch_with_no_scene_around_it_teaches_a_color_but_no_thing():
+    swatch = np.full((20, 20, 3), TEAL[::-1], np.uint8)
+    assert first_focus_on(IMAGE, MASK, Target.learn(swatch, boxes=(0, 0, 20, 20), color_only=True))
+    with pytest.raises(ValueError, match="whole picture"):
+        Target.learn(swatch, boxes=(0, 0, 20, 20))
 
 
 def test_the_thesis_model_is_taught_the_same_way():
@@ -73,13 +83,32 @@ def test_the_thesis_model_is_taught_the_same_way():
         foveate.Attention(target=target)
 
 
-def test_a_thing_like_its_scene_is_reported(caplog):
+def test_a_thing_like_much_of_its_scene_is_refused():
     image, _ = scene([], 0)
-    with pytest.raises(ValueError, match="do not set it apart"):
-        Target.learn(image[..., 0], boxes=(100, 100, 40, 40), model="thesis")
-    image[:, :120] = TEAL
-    Target.learn(image, boxes=(40, 100, 40, 40))
-    assert "of the rest of the scene matches too" in caplog.text
+    image[:, :120] = image[100:140, 200:240] = TEAL
+    with pytest.raises(ValueError, match="of the rest of the scene has the marked thing's colors"):
+        Target.learn(image, boxes=(195, 95, 50, 50))
+
+
+@pytest.mark.parametrize("options", [{}, {"color_only": True}, {"model": "thesis"}])
+@pytest.mark.parametrize(
+    ("mark", "reason"),
+    [
+        ({"points": WATER}, "background|stands out"),
+        ({"boxes": (*WATER, 60, 40)}, "stands out|too small"),
+        ({"boxes": (*GOLDEN_PAD, 6, 4)}, "too small"),
+        ({"boxes": (0, 0, 1280, 720)}, "whole picture"),
+        ({"masks": np.ones((720, 1280))}, "whole picture"),
+    ],
+)
+def test_a_bad_lesson_is_refused_with_its_reason(mark, reason, options):
+    with pytest.raises(ValueError, match=reason):
+        Target.learn(POND, **mark, **options)
+
+
+def test_a_bad_mark_among_several_is_named():
+    with pytest.raises(ValueError, match="in picture 2, the marked thing is too small"):
+        Target.learn([IMAGE, IMAGE], boxes=[MARKS["boxes"], (5, 5, 6, 4)])
 
 
 @pytest.mark.parametrize(

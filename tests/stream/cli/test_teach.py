@@ -30,12 +30,23 @@ def folder(tmp_path, monkeypatch):
         "pictures --mask masks",
     ],
 )
-def test_a_taught_file_finds_the_thing_elsewhere(words, capsys):
-    assert main(["teach", *words.split(), "-o", "kettle.onnx"]) == 0
+def test_a_taught_file_finds_the_color_elsewhere(words, capsys):
+    assert main(["teach", *words.split(), "--color-only", "-o", "kettle.onnx"]) == 0
     assert "--target kettle.onnx" in capsys.readouterr().err
     assert Target.load("kettle.onnx").name == "kettle"
     image, masks = SCENES[2]
     assert first_focus_on(image, masks[0], "kettle.onnx")
+
+
+def test_a_thing_is_taught_with_its_looks_and_a_refused_lesson_keeps_the_file(folder, capsys):
+    assert main(["teach", "pictures", "--mask", "masks"]) == 0
+    before = Target.load("target.onnx")
+    assert before.looks
+    capsys.readouterr()
+    assert main(["teach", "pictures/0.jpg", "--box", "0,0,320,240", "--force"]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "whole picture" in line
+    assert Target.load("target.onnx") == before
 
 
 def test_the_name_and_model_are_kept_and_a_file_is_replaced_only_by_force(folder):

@@ -1,0 +1,1 @@
+"""Fitting the recognizer, which tells whether two portraits show the same thing."""
