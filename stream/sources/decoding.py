@@ -127,7 +127,7 @@ class Converter:
         return (
             _is_common(frame)
             and size_wh == (frame.width, frame.height)
-            and not (any(self._orientation) or frame.interlaced_frame)
+            and not (self._crop or any(self._orientation) or frame.interlaced_frame)
             and frame.color_trc not in (_PQ, _HLG)
         )
 
