@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -73,6 +74,8 @@ class Sight(NamedTuple):
     settings: Settings
     earlier: Percept  # from the cues before it
     turn: SceneMotion = STILL  # since the frame before, if the camera's pose says that it turned
+    # For a grid's shape, 0 where the frame is ignored and 1 elsewhere. None if nothing is.
+    keep: Callable[[tuple[int, ...]], np.ndarray] | None = None
 
 
 class Cue(ABC):
@@ -81,6 +84,7 @@ class Cue(ABC):
     # The most looks a second, by the frames' own times. In between, its last evidence moves along
     # with the scene. It always looks after a cut.
     rate = math.inf
+    reads_pixels = False  # whether it also reads the frame at full resolution
 
     @abstractmethod
     def size(self, size_wh: Size, settings: Settings) -> Size | None:
