@@ -19,6 +19,7 @@ from foveate.models.result import Focus, Result, Visit
 from foveate.models.selection.fusion import cause, fuse
 from foveate.models.selection.ignore import IgnoreMask
 from foveate.models.selection.selector import Selector
+from foveate.models.selection.strength import strength
 from foveate.models.senses import Senses
 from foveate.models.settings import DEFAULT_WEIGHT, Familiar, Settings
 
@@ -178,7 +179,8 @@ class Attention:
         ]
         found = bool(percept.matches) if settings.target else None
         faces = tuple(box for _, _, box in (f.in_pixels(frame.size_wh) for f in percept.faces))
-        return Result(saliency, percept.maps, foci, found, frame.size_wh, faces=faces, **on_video)
+        more = {"faces": faces, "strength": strength(percept, saliency), **on_video}
+        return Result(saliency, percept.maps, foci, found, frame.size_wh, **more)
 
 
 def analyze(image: Frame | np.ndarray, **settings: Any) -> Result:

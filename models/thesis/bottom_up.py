@@ -9,6 +9,7 @@ from foveate.kernels.fft.bank import Band, FilterBank, bank_for
 from foveate.kernels.pixels.normalization import SIDE, fill_rectified, planes, promotion, to_unit
 from foveate.models.catalog import BOTTOM_UP, COLOR, INTENSITY, OPPONENTS, ORIENTATION
 from foveate.models.cue import Cue, Percept, Sight
+from foveate.models.default.channels import CONTRAST
 from foveate.models.frame import Size
 from foveate.models.settings import Settings
 from foveate.models.thesis.filters import (
@@ -74,7 +75,7 @@ def bottom_up(image: np.ndarray, lateral_inhibition: int = 0) -> Percept:
         (responses,) = bank_for(saliency.shape, _LATERAL)(saliency)
         saliency = to_unit(np.maximum(saliency + responses[0].real, 0))
     maps |= {BOTTOM_UP: saliency} | _opponent_maps(opponents)
-    return Percept(maps, {OPPONENCY: opponents})
+    return Percept(maps, {OPPONENCY: opponents, CONTRAST: _plain_contrast(image)})
 
 
 def luma_and_opponents(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -88,6 +89,13 @@ def luma_and_opponents(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     half = cv2.resize(colors, (SIDE // 2, SIDE // 2), interpolation=cv2.INTER_AREA)
     (responses,) = bank_for((SIDE // 2, SIDE // 2), _OPPONENCY)(half.view(np.complex64)[..., 0])
     return luma, responses[..., None].view(np.float32)
+
+
+def _plain_contrast(image: np.ndarray) -> np.ndarray:
+    """For the frame's strength, since each of the thesis's own maps is scaled to its peak."""
+    small = cells(image)
+    blue, green, red = cv2.split(cv2.absdiff(small, cv2.blur(small, (21, 21))))
+    return cv2.max(cv2.max(blue, green), red) / np.float32(255)
 
 
 def _orientation(contrasts: np.ndarray) -> np.ndarray:

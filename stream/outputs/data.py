@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 COLUMNS = (
     *("frame", "time", "found", "rank", "x", "y", "box_x", "box_y", "box_width", "box_height"),
     *("score", "cause", "id", "target", "ray_x", "ray_y", "ray_z", "pan", "tilt", "version"),
-    "cut",  # new columns go last, so that the others keep their places
+    *("cut", "strength"),  # new columns go last, so that the others keep their places
 )
 
 
@@ -67,7 +67,7 @@ class CsvOutput(_TextOutput):
                 *(line["frame"], line["time"], line["found"], rank, focus["x"], focus["y"]),
                 *(*focus["box"], focus["score"], focus["cause"], focus["id"], focus["target"]),
                 *(*focus.get("ray", [None] * 3), focus.get("pan"), focus.get("tilt")),
-                *(line["version"], line["cut"]),
+                *(line["version"], line["cut"], line["strength"]),
             )
             for rank, focus in enumerate(line["foci"], 1)
         )

@@ -15,6 +15,7 @@ def record(frame: Frame, result: Result) -> dict[str, Any]:
         "time": round(frame.time, 6),
         "found": result.found,
         "cut": result.cut,
+        "strength": round(result.strength, 4),
         "foci": [_focus(focus) for focus in result.foci],
         "size": list(result.size_wh),
         "version": VERSION,

@@ -1,0 +1,1 @@
+"""Cropping to another aspect, as a camera operator would."""

@@ -1,0 +1,98 @@
+"""What one frame says about where the crop should be."""
+
+from functools import lru_cache
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from foveate.kernels.pixels.grids import centers, resampled
+from foveate.models.result import Result
+from foveate.reframing.window import CELLS, Box, Window
+
+_SHARPEN = 1.5  # the map's power: a crop is for the subject, more than for the odd glance
+_SOFT_EDGE = 0.3  # of the crop's half-length, over which a thing at its edge fades out of it
+_COMPOSURE = 0.25  # how much less a thing is worth at the crop's edge than in its middle
+_FULL_STRENGTH = 0.5  # a weaker frame counts for less, so the crop waits where something will be
+_MATCH = 3.0  # a target's worth, where all of a frame's attention is worth 1
+_FACE = 0.3  # the largest face's worth, besides the attention on it
+_HALVED = 0.6  # the cost of an edge through the largest face
+_CLEARANCE = 0.1  # of a face's size, which is kept clear on each side of it
+_SMALL_FACE = 0.06  # of the frame: a face under this is one of a crowd, and counts for less
+_MIDDLE = 0.002  # the pull toward the middle, which decides when nothing else does
+
+
+class Evidence(NamedTuple):
+    attention: tuple[np.ndarray, np.ndarray]  # its share in each column, and in each row
+    weight: float
+    faces: np.ndarray  # (face, start or end, axis), as fractions of the frame
+    matches: np.ndarray  # likewise
+    scores: np.ndarray  # of the matches
+
+    @classmethod
+    def of(cls, result: Result) -> Self:
+        mass = result.saliency**_SHARPEN
+        mass /= max(mass.sum(), 1e-9)
+        matches = [focus for focus in result.foci if focus.target]
+        return cls(
+            (mass.sum(axis=0), mass.sum(axis=1)),
+            min(result.strength / _FULL_STRENGTH, 1) ** 2,
+            _corners(result.faces, result),
+            _corners(tuple(focus.box for focus in matches), result),
+            np.array([focus.score for focus in matches]),
+        )
+
+    def worth(self, window: Window, *, searching: bool = False) -> np.ndarray:
+        """What a second of this frame is worth at each of the window's places.
+
+        While `searching`, a target has been seen in the shot, and the rest counts for little.
+        """
+        shares = self.attention[window.axis]
+        worth = self.weight * (_keeps(window, len(shares)) @ shares)
+        if len(self.faces):
+            sizes = np.diff(self.faces, axis=1)[:, 0, 0]
+            weights = (sizes / max(sizes.max(), _SMALL_FACE)) ** 2
+            shown = _shown(self.faces, window)
+            halved = np.minimum(4 * np.minimum(shown, 1 - shown), 1)
+            worth = worth + (_FACE * shown - _HALVED * halved) @ weights / max(weights.sum(), 1)
+        if searching:
+            worth = worth / 10
+        middles = _middles(window)
+        if len(self.matches):
+            offsets = self.matches.mean(axis=1)[:, window.axis] - middles
+            held = (_shown(self.matches, window) ** 2 + _profile(offsets, window)) / 2
+            worth = worth + _MATCH * held @ (self.scores**2 / np.sum(self.scores**2))
+        return worth - _MIDDLE * np.abs(middles[:, 0] - middles.mean())
+
+    def frames_a_face(self, window: Window) -> np.ndarray:
+        """Whether each of the window's places holds one whole."""
+        return (_shown(self.faces, window) > 0.99).any(axis=1)
+
+
+def _corners(boxes: tuple[Box, ...], result: Result) -> np.ndarray:
+    return np.array(boxes, float).reshape(-1, 2, 2).cumsum(axis=1) / result.size_wh
+
+
+def _shown(things: np.ndarray, window: Window) -> np.ndarray:
+    """(place, thing): how much of it is in the crop, as a share of the most that any crop holds."""
+    starts, ends = things[..., window.axis].T
+    clear, middles, half = _CLEARANCE * (ends - starts), _middles(window), window.length / 2
+    shown = np.minimum(ends + clear, middles + half) - np.maximum(starts - clear, middles - half)
+    return np.maximum(shown, 0) / np.maximum(shown.max(axis=0), 1e-9)
+
+
+def _profile(offsets: np.ndarray, window: Window) -> np.ndarray:
+    """What a thing is worth at this distance from the crop's middle."""
+    out = np.abs(offsets) / (window.length / 2)
+    return np.clip((1 - out) / _SOFT_EDGE + 0.5, 0, 1) * (1 - _COMPOSURE * out**2)
+
+
+@lru_cache(maxsize=16)
+def _middles(window: Window) -> np.ndarray:
+    return window.middles()[:, None]
+
+
+@lru_cache(maxsize=16)
+def _keeps(window: Window, cells: int) -> np.ndarray:
+    """(place, cell): the worth of attention on each cell of a map."""
+    fine = _profile(centers(4 * CELLS) + 0.5 - _middles(window), window)
+    return resampled(fine, (len(fine), cells))

@@ -1,0 +1,97 @@
+"""Reframing with no look ahead, for a live source."""
+
+import math
+
+import numpy as np
+
+from foveate.models.frame import Frame
+from foveate.models.result import Result
+from foveate.reframing.aspect import DEFAULT_ASPECT, Aspect, ratio
+from foveate.reframing.evidence import Evidence
+from foveate.reframing.path import FASTEST, HARDEST, LEAST_CUT
+from foveate.reframing.window import CELLS, Box, Picture, Window
+
+_MEMORY = 0.3  # seconds over which the frames' evidence is averaged
+_TOLERATED = 0.06  # of worth that a crop may miss for ever, rather than move
+_PATIENCE = 0.1  # seconds of all attention, missed beyond that, before it pans
+_PATIENCE_TO_CUT = 0.4  # likewise, before it leaves for a subject that is out of the crop
+_LEAST_TAKE = 2.0  # seconds between cuts
+_SEARCH = 3.0  # seconds for which it waits for a target that it has lost
+_STIFFNESS = 3.5  # a second: the natural frequency of the spring that pulls it
+_SETTLED = 0.5  # seconds near its goal, after which it holds still again
+_TICK = 0.02  # seconds: the spring's longest step
+
+
+class Reframer:
+    """Follows the subject of a stream as its frames arrive, and gives each frame's crop.
+
+    It holds still until enough is being missed, then pans, or cuts to a face that is far off.
+
+    Args:
+        aspect: The crop's width and height, as "9:16", (9, 16) or one number.
+    """
+
+    def __init__(self, aspect: Aspect = DEFAULT_ASPECT) -> None:
+        self._ratio = ratio(aspect)
+        self._picture = Picture()
+        self._window: Window | None = None
+        self._time = self._matched = -math.inf
+
+    def update(self, image: Frame | np.ndarray, result: Result) -> Box:
+        """The crop, as x, y, width and height, for a frame and what `Attention` made of it."""
+        frame = image if isinstance(image, Frame) else Frame(image, 0, size_wh=result.size_wh)
+        time = result.time or 0.0
+        anew = result.cut or result.time is None
+        if anew:
+            self._picture.cut()
+            self._matched = -math.inf
+        self._picture.see(frame)
+        inside, even = self._picture.box(), result.time is not None
+        window = Window.inside(inside, frame.size_wh, self._ratio, even=even)
+        evidence = Evidence.of(result)
+        self._matched = time if len(evidence.matches) else self._matched
+        worth = evidence.worth(window, searching=time - self._matched < _SEARCH)
+        if anew or window != self._window:
+            self._window, self._worth = window, worth
+            self._cut_to(int(worth.argmax()), time)
+        else:
+            elapsed = time - self._time
+            self._worth += (1 - math.exp(-elapsed / _MEMORY)) * (worth - self._worth)
+            self._decide(window, evidence, time, elapsed)
+            self._move(window, elapsed)
+        self._time = time
+        x, y, width, height = window.boxes(np.array([self._place]))[0].tolist()
+        return x, y, width, height
+
+    def _cut_to(self, place: int, time: float) -> None:
+        self._place, self._goal, self._speed = float(place), place, 0.0
+        self._missed, self._near, self._cut_at = 0.0, _SETTLED, time
+
+    def _decide(self, window: Window, evidence: Evidence, time: float, elapsed: float) -> None:
+        best = int(self._worth.argmax())
+        far = abs(best - self._goal) >= LEAST_CUT * window.length * CELLS
+        if self._near < _SETTLED and not far:  # on the move, it stays with its subject
+            self._goal, self._missed = best, 0.0
+            return
+        loss = self._worth[best] - self._worth[self._goal]
+        self._missed = max(self._missed + (loss - _TOLERATED) * elapsed, 0)
+        if self._missed < (_PATIENCE_TO_CUT if far else _PATIENCE):
+            return
+        if not (far and evidence.frames_a_face(window)[best]):
+            self._goal, self._missed, self._near = best, 0.0, 0.0
+        elif time - self._cut_at >= _LEAST_TAKE:
+            self._cut_to(best, time)
+
+    def _move(self, window: Window, elapsed: float) -> None:
+        """A critically damped spring, held to the speed and acceleration of a planned pan."""
+        hardest, fastest, ticks = HARDEST * CELLS, FASTEST * CELLS, math.ceil(elapsed / _TICK)
+        for _ in range(ticks):
+            way = self._goal - self._place
+            # No faster than it can still stop from, so that it never overshoots.
+            speed = min(_STIFFNESS / 2 * abs(way), math.sqrt(hardest * abs(way)), fastest)
+            pull = 2 * _STIFFNESS * (math.copysign(speed, way) - self._speed)
+            self._speed += min(max(pull, -hardest), hardest) * elapsed / ticks
+            self._place += self._speed * elapsed / ticks
+        self._place = min(max(self._place, 0), window.places - 1)
+        if self._near < _SETTLED:
+            self._near = self._near + elapsed if abs(self._goal - self._place) < 2 else 0.0
