@@ -1,0 +1,149 @@
+"""The sink that watches a recording, and writes its summary."""
+
+import math
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from foveate.models.frame import Frame
+from foveate.models.result import Result
+from foveate.models.selection.ignore import IgnoreMask
+from foveate.outputs import numbered
+from foveate.outputs.data import CsvFile
+from foveate.outputs.pictures import write_picture
+from foveate.overlay.marks import draw_box
+from foveate.summarizing import folder as names
+from foveate.summarizing import regions, tables
+from foveate.summarizing.difference import Difference, glance
+from foveate.summarizing.events import Events
+from foveate.summarizing.folder import Folder
+from foveate.summarizing.heat import Heat, View, reduced, shares
+from foveate.summarizing.page import page
+from foveate.summarizing.report import Box, RegionShare, Report, Shot, Thumbnail
+from foveate.summarizing.thumbnails import Thumbnails
+from foveate.summarizing.timeline import Timeline
+
+if TYPE_CHECKING:
+    from foveate.sources.source import Source
+
+_VIEW_EVERY = 0.4  # seconds between the frames that may become a picture
+_THUMBNAIL = 1280  # pixels on the long side, at most
+_SAME_SCENE = 0.6  # with this share of the detail in place, it was a pause or a lamp, and no cut
+
+
+class Summarizer:
+    """Pictures go to the folder as they are chosen, so only the lists grow with the recording."""
+
+    def __init__(
+        self, folder: Folder, source: Source, boxes: dict[str, Box], ignore: np.ndarray | None
+    ) -> None:
+        self._folder, self._source, self._boxes = folder, source, boxes
+        mask = None if ignore is None else IgnoreMask(ignore)
+        self._events = Events(self._keep_event, mask, still=source.still)
+        self._whole, self._thumbnails = Heat(), Thumbnails()
+        self._shots: list[Shot] = []
+        self._pictures = Counter[str]()
+        self._frames = 0
+        self._rows: CsvFile | None = None
+        self._last: Frame
+        self._mass: np.ndarray  # the last frame's, which counts for as long as it is shown
+
+    def write(self, frame: Frame, result: Result) -> None:
+        if not self._frames:
+            self._begin(frame)
+        else:
+            self._heat.add(self._mass * (frame.time - self._last.time))
+            if result.cut and not _same_scene(self._last, frame):
+                self._end_shot(frame.time)
+                self._begin_shot(frame)
+        self._last, self._frames = frame, self._frames + 1
+        self._mass = result.saliency / (result.saliency.sum() or 1)
+        self._events.see(frame, result)
+        if frame.time - self._viewed >= _VIEW_EVERY:
+            self._viewed, view = frame.time, View.of(frame)
+            self._heat.offer(view)
+            self._whole.offer(view)
+            self._thumbnails.offer(frame, result, view, self._events.moving)
+        values = [result.strength, *self._shares(self._mass)]
+        self._timeline.add(frame.time, values)
+        assert self._rows
+        place = frame.index, round(frame.time, 6), len(self._shots) + 1
+        self._rows.put_rows([(*place, *(round(value, 4) for value in values))])
+
+    def close(self) -> None:
+        if self._rows:
+            self._rows.close()
+
+    def finish(self, incomplete: str | None) -> Report:
+        """Write the page and its tables, once there has been a frame."""
+        step = 1 / (self._source.rate or 30)
+        self._heat.add(self._mass * step)
+        end = self._last.time + (0 if self._source.still else step)
+        self._end_shot(end)
+        mass = self._whole.mass
+        assert mass is not None
+        overall = self._shares(mass / (mass.sum() or 1))
+        report = Report(
+            source=names.title(self._source.name),
+            size_wh=self._size_wh,
+            frames=self._frames,
+            start=self._shots[0].start,
+            end=end,
+            heat=self._save(names.HEAT, self._whole.drawn()[1]),
+            shots=self._shots,
+            events=sorted(self._events.found, key=lambda event: (event.start, event.end)),
+            thumbnails=[
+                Thumbnail(frame.time, self._save(names.THUMBNAIL, reduced(frame, _THUMBNAIL)))
+                for frame in self._thumbnails.chosen()
+            ],
+            regions=[
+                RegionShare(name, box, share, regions.area(box, self._size_wh))
+                for (name, box), share in zip(self._boxes.items(), overall, strict=True)
+            ],
+            incomplete=incomplete,
+            folder=self._folder.path,
+        )
+        tables.write(report, self._folder)
+        self._folder.write(names.PAGE, page(report, self._timeline))
+        return report
+
+    def _begin(self, frame: Frame) -> None:
+        self._size_wh, self._boxes = frame.size_wh, regions.within(self._boxes, frame.size_wh)
+        self._timeline = Timeline(frame.time, 1 + len(self._boxes))
+        self._rows = CsvFile(self._folder.begin(names.TIMELINE))
+        columns = (f"share_{name}" for name in self._boxes)
+        self._rows.put_rows([("frame", "time", "shot", "strength", *columns)])
+        self._begin_shot(frame)
+
+    def _begin_shot(self, frame: Frame) -> None:
+        self._heat, self._viewed = Heat(), -math.inf
+        self._start, self._first = frame.time, frame.index
+
+    def _end_shot(self, time: float) -> None:
+        assert self._heat.mass is not None
+        self._whole.add(self._heat.mass)
+        self._events.end_shot(time)
+        typical, picture = self._heat.drawn()
+        name = self._save(names.SHOT, picture)
+        self._shots.append(Shot(self._start, time, self._first, typical, name))
+
+    def _shares(self, mass: np.ndarray) -> list[float]:
+        return shares(mass, tuple(self._boxes.values()), self._size_wh).tolist()
+
+    def _keep_event(self, frame: Frame, box: Box) -> str:
+        picture = reduced(frame).copy()
+        draw_box(picture, box, frame.size_wh)
+        return self._save(names.EVENT, picture)
+
+    def _save(self, pattern: str, picture: np.ndarray) -> str:
+        self._pictures[pattern] += 1
+        name = numbered.name(pattern, self._pictures[pattern])
+        write_picture(self._folder.begin(name), picture)
+        return name
+
+
+def _same_scene(before: Frame, after: Frame) -> bool:
+    if before.size_wh != after.size_wh:
+        return False
+    return Difference.between(glance(before), glance(after)).kept > _SAME_SCENE
