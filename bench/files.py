@@ -11,7 +11,8 @@ from pathlib import Path
 import av
 
 from bench.timing import Row
-from foveate.job import Job, run_job
+from foveate.answers import run_job
+from foveate.job import Job
 from foveate.outputs.formats import FORMATS
 
 SHORT = 4  # seconds, of the clip whose peak memory one ten times as long is held to

@@ -22,7 +22,8 @@ from rosbags import rosbag2
 
 import foveate
 from bench.timing import Row, against, frames
-from foveate.job import Job, run_job
+from foveate.answers import run_job
+from foveate.job import Job
 from foveate.ros.types import COMPRESSED_IMAGE, IMAGE, SECOND, typestore
 
 ROOT = Path(__file__).parents[1]

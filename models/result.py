@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+type Box = tuple[int, int, int, int]  # x, y, width, height
+
 
 @dataclass(frozen=True, slots=True)
 class Focus:

@@ -1,4 +1,4 @@
-"""Lists as people type them."""
+"""Lists and counts as people write them."""
 
 from pathlib import Path
 
@@ -8,3 +8,7 @@ def comma_list(text: str) -> list[str]:
     if "," not in text or Path(text).expanduser().is_file():
         return [text.strip()]
     return [part.strip() for part in text.split(",") if part.strip()] or [""]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

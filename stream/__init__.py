@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from foveate.clips import reframe, summarize
     from foveate.models.attention import Attention, analyze
     from foveate.models.frame import Frame
     from foveate.models.geometry.camera import Camera
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     from foveate.models.result import Focus, Result
     from foveate.models.targets.target import Target
     from foveate.overlay import draw
+    from foveate.reframing.follower import Reframer
     from foveate.scoring import score
     from foveate.sources import open
     from foveate.viewer import Viewer
@@ -23,13 +25,16 @@ _HOMES = {
     "Frame": "models.frame",
     "LiveMemory": "models.memory.memory",
     "Memory": "models.memory.memory",
+    "Reframer": "reframing.follower",
     "Result": "models.result",
     "Target": "models.targets.target",
     "Viewer": "viewer",
     "analyze": "models.attention",
     "draw": "overlay",
     "open": "sources",
+    "reframe": "clips",
     "score": "scoring",
+    "summarize": "clips",
 }
 
 __all__ = [
@@ -39,13 +44,16 @@ __all__ = [
     "Frame",
     "LiveMemory",
     "Memory",
+    "Reframer",
     "Result",
     "Target",
     "Viewer",
     "analyze",
     "draw",
     "open",
+    "reframe",
     "score",
+    "summarize",
 ]
 
 

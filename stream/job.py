@@ -1,16 +1,15 @@
 """One run as plain values, which can be checked before it starts and sent to another process."""
 
 import contextlib
-import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from foveate import loop, sources
-from foveate.loop import Sink, Summary
+from foveate.loop import Sink
 from foveate.outputs import (
     PICTURE,
+    RESULT_ROLES,
     Replacement,
     Role,
     check_format,
@@ -21,13 +20,14 @@ from foveate.outputs import (
 )
 from foveate.outputs.paths import identity
 from foveate.sources.names import local_path
+from foveate.summarizing.folder import check_folder
 from foveate.threads import DEPTH
 
 if TYPE_CHECKING:
     from foveate.models.attention import Attention
-    from foveate.models.frame import Frame
-    from foveate.models.result import Result
+    from foveate.models.frame import Frame, Size
     from foveate.sources.source import Source
+    from foveate.summarizing.report import Box
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,19 @@ class Job:
     source_options: dict[str, Any] = field(default_factory=dict)  # for `foveate.open`
     attention_options: dict[str, Any] = field(default_factory=dict)  # for `make_attention`
     force: bool = False  # whether existing outputs may be replaced
+    aspect: float | None = None  # of the crops, if any are wanted
+    follow: bool = False  # whether they do without looking ahead, even on a recording
+    reframed: str | None = None  # the cropped frames
+    crops: str | None = None  # their boxes
+    summary: str | None = None  # a folder
+    regions: dict[str, Box] = field(default_factory=dict)  # whose shares of attention it gives
+
+    def __post_init__(self) -> None:
+        if (self.aspect or self.summary) and self.attention_options.get("model") == "thesis":
+            raise ValueError(
+                "the thesis model sees each frame alone, and so no cuts or motion: "
+                "use the default or the classic model"
+            )
 
     @property
     def outputs(self) -> dict[Role, str]:
@@ -47,6 +60,9 @@ class Job:
             "output": self.output,
             "maps": self.maps,
             "data": self.data,
+            "reframed": self.reframed,
+            "crops": self.crops,
+            "summary": self.summary,
         }
         return {role: path for role, path in paths.items() if path is not None}
 
@@ -63,6 +79,9 @@ class Job:
         folder = local_path(self.source)
         frames = identity(folder) if folder and folder.is_dir() else None
         for role, path in self.outputs.items():
+            if role == "summary":
+                check_folder(Path(path), self.force, self.inputs)
+                continue
             check_format(role, path)
             place = Path(path).resolve()
             in_source = frames and identity(place.parent) == frames
@@ -76,14 +95,26 @@ class Job:
         check_outputs(files, self.force, self.inputs)
 
     @contextlib.contextmanager
-    def writing(self, source: Source) -> Iterator[list[Sink]]:
+    def writing(
+        self, source: Source, roles: Iterable[Role] = RESULT_ROLES
+    ) -> Iterator[list[Sink[Any]]]:
         """The sinks, to be closed within the block. Older files go only if it ends well."""
         with Replacement() as replacement:
-            sinks = [
-                open_output(role, path, source, replacement, layout=self.layout)
-                for role, path in self.outputs.items()
-            ]
-            yield [*sinks, _Trial(replacement)]
+            yield self.sinks(source, roles, replacement)
+
+    def sinks(
+        self,
+        source: Source,
+        roles: Iterable[Role],
+        replacement: Replacement,
+        size_wh: Size | None = None,
+    ) -> list[Sink[Any]]:
+        sinks = [
+            open_output(role, path, source, replacement, layout=self.layout, size_wh=size_wh)
+            for role in roles
+            if (path := self.outputs.get(role))
+        ]
+        return [*sinks, _Trial(replacement)]
 
 
 class _Trial:
@@ -93,23 +124,13 @@ class _Trial:
         self._replacement, self._count = replacement, 0
         replacement.worth_keeping = False
 
-    def write(self, frame: Frame, result: Result) -> None:
+    def write(self, frame: Frame, result: object) -> None:
         self._count += 1
         # An encoder's thread tells of the first frame's error this many frames later.
         self._replacement.worth_keeping = self._count > DEPTH
 
     def close(self) -> None:
         """It holds nothing."""
-
-
-def run_job(
-    job: Job, *, stop: threading.Event | None = None, extra_sinks: Iterable[Sink] = ()
-) -> Summary:
-    """No output is touched until the first frame has been analyzed."""
-    job.check()
-    attention = make_attention(job.attention_options)
-    with sources.open(job.source, **job.source_options) as source, job.writing(source) as sinks:
-        return loop.run(source, attention, [*sinks, *extra_sinks], stop=stop)
 
 
 def make_attention(options: dict[str, Any]) -> Attention:

@@ -7,21 +7,27 @@ from collections.abc import Generator, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
+from foveate.models.words import counted
 from foveate.threads import POLL, ahead
 
 if TYPE_CHECKING:
-    from foveate.models.attention import Attention
     from foveate.models.frame import Frame
     from foveate.models.result import Result
     from foveate.sources.source import Source
 
 
-class Sink(Protocol):
+class Sink[Answer = Result](Protocol):
     """Takes every result, in order, on the loop's thread. A slow one brings its own thread."""
 
-    def write(self, frame: Frame, result: Result) -> None: ...
+    def write(self, frame: Frame, result: Answer, /) -> None: ...
 
     def close(self) -> None: ...
+
+
+class Analysis[Answer](Protocol):
+    """`Attention`, or what stands in for it on a second pass."""
+
+    def update(self, frame: Frame, /, *, still: bool) -> Answer: ...
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,7 @@ class Summary:
     stopped: bool = False  # by request
 
     def __str__(self) -> str:
-        parts = [_count(self.frames, "frame")]
+        parts = [counted(self.frames, "frame")]
         if self.frames > 1 and self.seconds:
             parts[0] += (
                 f" in {self.seconds:.1f} s ({(self.frames - 1) / self.seconds:.0f} a second)"
@@ -44,7 +50,7 @@ class Summary:
         if self.dropped:
             parts.append(f"{self.dropped} dropped")
         if self.damaged:
-            parts.append(f"{_count(self.damaged, 'damaged packet')} skipped")
+            parts.append(f"{counted(self.damaged, 'damaged packet')} skipped")
         if self.ended_early:
             parts.append(f"the input ended early: {self.ended_early}")
         if self.stopped:
@@ -52,10 +58,10 @@ class Summary:
         return ", ".join(parts)
 
 
-def run(
+def run[Answer](
     source: Source,
-    attention: Attention,
-    sinks: Iterable[Sink],
+    attention: Analysis[Answer],
+    sinks: Iterable[Sink[Answer]],
     *,
     stop: threading.Event | None = None,
 ) -> Summary:
@@ -95,7 +101,3 @@ def _newest(source: Source, stop: threading.Event) -> Generator[Frame]:
             yield frame
     finally:
         done.set()
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -30,16 +30,31 @@ def small_bgr(
     return cv2.transpose(cv2.transform(cv2.merge(turned), _to_bgr(luma, full_range)))
 
 
-def to_i420(bgr: np.ndarray) -> np.ndarray:
-    """A picture of even size as limited-range BT.709: the Y, U and V planes, one under another."""
+def to_i420(bgr: np.ndarray, luma: Luma = BT709, full_range: bool = False) -> np.ndarray:
+    """A picture of even size as the Y, U and V planes, one under another."""
     height, width = bgr.shape[:2]
     half = cv2.resize(bgr, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
     out = np.empty(height * width * 3 // 2, np.uint8)
     planes = np.split(out, [height * width, height * width * 5 // 4])
-    weights = np.rint(_to_yuv(BT709, False) * 2**15).astype(np.int32)
+    weights = np.rint(_to_yuv(luma, full_range) * 2**15).astype(np.int32)
     for picture, row, plane in zip((bgr, half, half), weights, planes, strict=True):
         _mix(picture.reshape(-1), row, plane)
     return out.reshape(-1, width)
+
+
+def cropped_i420(
+    planes: Sequence[np.ndarray], box: tuple[int, int, int, int], size_wh: tuple[int, int]
+) -> np.ndarray:
+    """A box of 4:2:0 planes, at an even size, in the layout of `to_i420`."""
+    x, y, width, height = box
+    parts = [cv2.resize(planes[0][y : y + height, x : x + width], size_wh)]
+    half = (width + 1) // 2, (height + 1) // 2
+    # From an odd place, each color sample falls between two of the old ones.
+    middle = (x + half[0] - 1) / 2, (y + half[1] - 1) / 2
+    for plane in planes[1:]:
+        colors = cv2.getRectSubPix(plane, half, middle)
+        parts.append(cv2.resize(colors, (size_wh[0] // 2, size_wh[1] // 2)))
+    return np.concatenate([part.ravel() for part in parts]).reshape(-1, size_wh[0])
 
 
 def _to_yuv(luma: Luma, full_range: bool) -> np.ndarray:
@@ -86,4 +101,4 @@ def _mix(bgr: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
     for i in range(len(out)):
         # Unsigned indices spare the test for negative ones, which would keep this loop scalar.
         b, g, r = bgr[np.uint64(3 * i)], bgr[np.uint64(3 * i + 1)], bgr[np.uint64(3 * i + 2)]
-        out[i] = np.int32(blue * b + green * g + red * r + offset) >> 15
+        out[i] = min(np.int32(blue * b + green * g + red * r + offset) >> 15, np.int32(255))

@@ -86,4 +86,5 @@ def _is_folder(path: Path) -> bool:
 
 
 def _is_output(path: Path) -> bool:
-    return receipt_path(path).exists()
+    """A summary's folder has one receipt for all its files, which lie at most two deep."""
+    return any(receipt_path(place).exists() for place in (path, *path.parents[:2]))

@@ -32,6 +32,9 @@ class Settings:
     source_options: dict[str, Any] = field(default_factory=dict)
     attention_options: dict[str, Any] = field(default_factory=dict)
     force: bool = False
+    reframe: float | None = None  # an aspect
+    summarize: bool = False
+    regions: dict[str, tuple[int, int, int, int]] = field(default_factory=dict)
 
 
 @contextlib.contextmanager
@@ -72,6 +75,11 @@ def _job(source: Path, stem: Path, settings: Settings, options: dict[str, Any]) 
         source_options={k: v for k, v in settings.source_options.items() if k in apply},
         attention_options=options,
         force=settings.force,
+        aspect=settings.reframe,
+        reframed=drawn("reframed", "mp4") if settings.reframe else None,
+        crops=f"{stem}.crops.{settings.data}" if settings.reframe else None,
+        summary=f"{stem}.summary" if settings.summarize else None,
+        regions=settings.regions,
     )
 
 

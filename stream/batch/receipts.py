@@ -23,6 +23,10 @@ class Stamp(NamedTuple):
     def of(cls, path: Path, known: Iterable[Stamp] = ()) -> Stamp:
         """A bag's folder counts as one file."""
         files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
+        return cls.of_all(files, known)
+
+    @classmethod
+    def of_all(cls, files: list[Path], known: Iterable[Stamp] = ()) -> Stamp:
         stats = [file.stat() for file in files]
         stat = [n for s in stats for n in (s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino)]
         for stamp in known:

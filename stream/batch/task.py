@@ -9,16 +9,18 @@ import dataclasses
 import os
 import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from foveate.batch.receipts import Receipt, Stamp
-from foveate.job import Job, make_attention, run_job
+from foveate.answers import run_job
+from foveate.batch.receipts import Receipt, Stamp, fingerprint
+from foveate.job import Job, make_attention
 from foveate.loop import Summary
 from foveate.models.files import writing
-from foveate.outputs import Replacement, check_output
+from foveate.outputs import CROP_ROLES, Replacement, Role, check_output
+from foveate.summarizing import folder
 from foveate.threads import POLL
 
 Status = Literal["done", "skipped", "ended early", "failed"]
@@ -40,6 +42,14 @@ class Task:
     drafts: Path  # a folder for this task alone
     running: Path  # a file that exists for as long as the batch wants its tasks done
     clashes: tuple[Path, ...] = ()  # the batch's inputs that lie where an output would go
+
+    def settings_of(self, role: Role) -> str:
+        """An aspect or a region matters only to the outputs that it is for."""
+        if role in CROP_ROLES:
+            return fingerprint({"settings": self.settings, "aspect": self.job.aspect})
+        if role == "summary":
+            return fingerprint({"settings": self.settings, "regions": [*self.job.regions.items()]})
+        return self.settings
 
 
 def process(task: Task) -> Outcome:
@@ -72,9 +82,9 @@ def _process(task: Task) -> Outcome:
 
     finished = {
         path: receipt
-        for path, receipt in receipts.items()
-        if receipt
-        and (receipt.input.digest, receipt.settings) == (content.digest, task.settings)
+        for role, path in outputs.items()
+        if (receipt := receipts[path])
+        and (receipt.input.digest, receipt.settings) == (content.digest, task.settings_of(role))
         and not receipt.ended_early
     }
     if len(finished) == len(outputs):
@@ -82,47 +92,67 @@ def _process(task: Task) -> Outcome:
             receipt._replace(source=str(source), input=content).save(path)
         return Outcome(task.name, "skipped", receipt.frames, receipt.damaged)
 
-    for path in outputs.values():
+    for role, path in outputs.items():
         path.parent.mkdir(parents=True, exist_ok=True)
-        _check(task, path, receipts[path], content)
+        _check(task, role, receipts[path], content)
     task.drafts.mkdir(exist_ok=True)  # a cluster tries again after a worker has died
     drafts = {role: task.drafts / path.name for role, path in outputs.items()}
     summary = _run(task, {role: str(draft) for role, draft in drafts.items()})
 
     counts = summary.frames, summary.damaged, summary.ended_early
     for role, path in outputs.items():
-        _check(task, path, _vouched(path), content)  # a long run gives people time to save files
-        # In this order, a kill leaves no output that lacks its receipt.
-        with Replacement() as replacement, writing(path):
-            replacement.worth_keeping = False
-            replacement.begin(path)
-            Receipt(str(source), content, task.settings, Stamp.of(drafts[role]), *counts).save(path)
-            shutil.move(drafts[role], path.resolve())
+        _check(task, role, _vouched(path), content)  # a long run gives people time to save files
+        receipt = Receipt(
+            str(source), content, task.settings_of(role), _stamp(drafts[role]), *counts
+        )
+        _deliver(drafts[role], path, receipt)
     return Outcome(task.name, "ended early" if summary.ended_early else "done", *counts)
+
+
+def _deliver(draft: Path, path: Path, receipt: Receipt) -> None:
+    """In this order, a kill leaves no output that lacks its receipt."""
+    if path.is_dir():  # an earlier summary, which may hold files of the user's own
+        with folder.replacing(path) as place, writing(path):
+            moves = {f: place.begin(f.relative_to(draft)) for f in folder.own_files(draft)}
+            receipt.save(path)
+            for file, target in moves.items():
+                shutil.move(file, target.resolve())
+        return
+    with Replacement() as replacement, writing(path):
+        replacement.worth_keeping = False
+        replacement.begin(path)
+        receipt.save(path)
+        shutil.move(draft, path.resolve())
+
+
+def _stamp(output: Path, known: Iterable[Stamp] = ()) -> Stamp:
+    return Stamp.of_all(folder.own_files(output) if output.is_dir() else [output], known)
 
 
 def _vouched(path: Path) -> Receipt | None:
     """The receipt of an output that is still as it was made."""
-    if path.is_file() and (receipt := Receipt.load(path)):
-        stamp = Stamp.of(path, [receipt.output])
+    if (path.is_file() or path.is_dir()) and (receipt := Receipt.load(path)):
+        stamp = _stamp(path, [receipt.output])
         if stamp.digest == receipt.output.digest:
             return receipt._replace(output=stamp)
     return None
 
 
-def _check(task: Task, path: Path, receipt: Receipt | None, content: Stamp) -> None:
+def _check(task: Task, role: Role, receipt: Receipt | None, content: Stamp) -> None:
     """Without --force, only an earlier try at this very input and these settings is replaced."""
+    path = Path(task.job.outputs[role])
     if receipt and not task.job.force:
         if receipt.source != task.job.source and receipt.input.digest != content.digest:
             raise FileExistsError(
                 f"{path} holds the results of {receipt.source}: use another folder, or add --force"
             )
-        if receipt.settings != task.settings:
+        if receipt.settings != task.settings_of(role):
             raise FileExistsError(
                 "its outputs are from other settings or another version: "
                 "use another folder, or add --force"
             )
-    check_output(path, task.job.force or bool(receipt), [*task.job.inputs, *task.clashes])
+    check = folder.check_folder if role == "summary" else check_output
+    check(path, task.job.force or bool(receipt), [*task.job.inputs, *task.clashes])
 
 
 def _run(task: Task, drafts: dict) -> Summary:

@@ -17,6 +17,8 @@ log = logging.getLogger("foveate")
 COMMANDS = {
     "demo": "show what foveate does, on a generated scene: no camera, no download",
     "run": "find where to look in a video, picture, folder, camera, stream or bag",
+    "reframe": "crop to another aspect, such as 9:16, as a camera operator would",
+    "summarize": "make a page of a recording's shots, events, thumbnails and heat maps",
     "batch": "run over many files, on several processes or a Dask cluster",
     "teach": "learn a target's colors from example pictures",
     "remember": "learn what is familiar, so that what is new stands out",

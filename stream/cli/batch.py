@@ -25,6 +25,7 @@ videos/day1/a.mp4 gives out/day1/a.mp4.jsonl. Run the same command again to cont
 examples:
   foveate batch videos -o out
   foveate batch 'videos/**/*.mov' -o out --overlay mp4 --target red
+  foveate batch videos -o out --reframe 9:16 --summarize
   foveate batch /shared/videos -o /shared/out --scheduler tcp://scheduler:8786
 
 exit status: 0 done, 1 a file failed, 2 wrong command line, 3 a file ended early, 130 interrupted"""
@@ -36,12 +37,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "inputs", nargs="+", metavar="INPUT", help="folders, files, or patterns such as '**/*.mp4'"
     )
     video = [suffix[1:] for suffix in VIDEO]
-    add = parser.add_argument_group("outputs").add_argument
+    outputs = parser.add_argument_group("outputs")
+    add = outputs.add_argument
     add("-o", "--output", required=True, metavar="FOLDER", help="it mirrors the input tree")
     add("--data", choices=("jsonl", "csv"), help="the format of the foci (default: jsonl)")
     add("--overlay", choices=video, help="also draw the attention on each input; pictures get png")
     add("--maps", choices=("npy", *video), help="also write the saliency maps")
     add("--layout", choices=("overlay", "panels"), help="panels adds each channel's map")
+    add("--reframe", type=options.aspect, metavar="W:H", help="also crop each input to this aspect")
+    add("--summarize", action="store_true", help="also make a summary of each input")
+    options.add_region_option(outputs)
     add("--force", action="store_true", help="replace files of your own, or from other settings")
     add = parser.add_argument_group("sources").add_argument
     add("--start", type=options.seconds, metavar="TIME", help="begin each recording here")
@@ -59,8 +64,12 @@ def main(args: argparse.Namespace) -> int:
     from foveate.batch.plan import Settings, plan
     from foveate.batch.report import remark, table
 
+    if args.region and not args.summarize:
+        raise ValueError("--region is for a summary: add --summarize")
     settings = Settings(
-        **options.given(args, "data", "overlay", "maps", "layout", "force"),
+        **options.given(args, "data", "overlay", "maps", "layout", "force", "reframe"),
+        summarize=args.summarize,
+        regions=options.regions(args),
         source_options=options.given(args, "start", "end", "topic"),
         attention_options=options.attention_options(args),
     )

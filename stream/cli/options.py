@@ -9,6 +9,8 @@ from typing import Any
 from foveate.models.catalog import MODELS
 from foveate.models.words import comma_list
 from foveate.outputs import SUFFIXES
+from foveate.reframing.aspect import ratio
+from foveate.summarizing.regions import checked
 
 _ATTENTION = (
     *("model", "target", "memory", "live_memory", "foci", "weight", "dwell", "inhibition"),
@@ -87,20 +89,20 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
     add(
         "-o",
         "--output",
-        type=_path,
+        type=path,
         metavar="FILE",
         help=f"the frames with their attention drawn on, or a bag: {kinds['output']}; "
         "a name such as out-%%05d.png gives a picture a frame",
     )
     add(
         "--data",
-        type=_path,
+        type=path,
         metavar="FILE",
         help="the foci: .jsonl has a line a frame, .csv a row a focus, and - is standard output",
     )
     add(
         "--maps",
-        type=_path,
+        type=path,
         metavar="FILE",
         help="the saliency maps: gray video or pictures, or one .npy array",
     )
@@ -111,6 +113,25 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
         help="panels shows each channel's map beside the picture",
     )
     add("--force", action="store_true", help="replace outputs that exist")
+
+
+def add_region_option(group: argparse._ArgumentGroup) -> None:
+    group.add_argument(
+        "--region",
+        action="append",
+        type=_region,
+        metavar="NAME=X,Y,W,H",
+        help="a box, in pixels, whose share of the attention the summary gives; repeat it for more",
+    )
+
+
+def regions(args: argparse.Namespace) -> dict[str, tuple[int, int, int, int]]:
+    boxes = {}
+    for named in args.region or ():
+        if twice := boxes.keys() & named:
+            raise ValueError(f"two regions are named {twice.pop()!r}: give each its own name")
+        boxes |= named
+    return boxes
 
 
 def add_view_options(parser: argparse.ArgumentParser) -> None:
@@ -142,7 +163,24 @@ def size(text: str) -> tuple[int, int]:
     raise argparse.ArgumentTypeError(f"{text!r} is not a size: write it as 1280x720")
 
 
-def _path(text: str) -> str:
+def aspect(text: str) -> float:
+    try:
+        return ratio(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _region(text: str) -> dict[str, tuple[int, int, int, int]]:
+    name, _, box = text.rpartition("=")
+    try:
+        return checked({name.strip(): box.split(",")})  # type: ignore[dict-item]
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a region: write it as logo=40,30,200,80, with x, y, width and height"
+        ) from None
+
+
+def path(text: str) -> str:
     if "://" in text or not text:
         raise argparse.ArgumentTypeError("give the name of a local file")
     return str(Path(text).expanduser())  # no shell expands the ~ of --data=~/foci.jsonl

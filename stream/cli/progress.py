@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from tqdm import tqdm
 
     from foveate.models.frame import Frame
-    from foveate.models.result import Result
 
 _ECHO = 1.0  # seconds: launchers such as `timeout` and `uv run` deliver one signal twice
 
@@ -21,18 +20,19 @@ _ECHO = 1.0  # seconds: launchers such as `timeout` and `uv run` deliver one sig
 class Progress:
     """A sink that draws a bar on standard error. It starts with the first result, after set-up."""
 
-    def __init__(self, total: int | None) -> None:
-        self._total = total
+    def __init__(self, total: int | None, step: str | None = None) -> None:
+        self._total, self._step = total, step
         self._bar: tqdm | None = None
         self._stack = contextlib.ExitStack()
 
-    def write(self, frame: Frame, result: Result) -> None:
+    def write(self, frame: Frame, result: object) -> None:
         if self._bar is None:
             from tqdm.contrib.logging import tqdm_logging_redirect
 
             self._bar = self._stack.enter_context(
                 tqdm_logging_redirect(
                     total=self._total,
+                    desc=self._step,
                     unit=" frames",
                     leave=False,
                     dynamic_ncols=True,

@@ -10,7 +10,7 @@ import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import foveate
 from foveate import loop
@@ -36,20 +36,27 @@ examples:
   foveate run clip.mp4 --start 1:30 --end 1:45 -o out.gif --layout panels
   foveate run photo.jpg --foci 5 --data -
   foveate run 0 --size 1280x720
-  foveate run rtsp://camera.local/stream --data foci.csv --fov 70
-
-exit status: 0 done, 1 error, 2 wrong command line, 3 the input ended early, 130 interrupted"""
+  foveate run rtsp://camera.local/stream --data foci.csv --fov 70"""
+STATUSES = (
+    "exit status: 0 done, 1 error, 2 wrong command line, 3 the input ended early, 130 interrupted"
+)
+SOURCES = "a video, a picture, a folder of frames, a bag, a URL, a camera's index or device, or - for standard input"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage, parser.epilog = "%(prog)s SOURCE [options]", EXAMPLES
+    parser.usage, parser.epilog = "%(prog)s SOURCE [options]", f"{EXAMPLES}\n\n{STATUSES}"
     parser.add_argument(
         "source",
         metavar="SOURCE",
-        help="a video, a picture, a folder of frames, a bag, a URL, a camera's index or device, "
-        f"- for standard input, or `{BROWSER}` for your browser's camera",
+        help=f"{SOURCES}; `{BROWSER}` is your browser's camera",
     )
     options.add_output_options(parser)
+    add_source_options(parser)
+    options.add_attention_options(parser)
+    options.add_view_options(parser)
+
+
+def add_source_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("source").add_argument
     add("--start", type=options.seconds, metavar="TIME", help="begin here, as 90 or 1:30")
     add("--end", type=options.seconds, metavar="TIME", help="stop before this time")
@@ -67,12 +74,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="accept the certificate with this fingerprint, as from a camera that signs its own",
     )
     add("--topic", help="a bag's image topic, if it has several")
-    options.add_attention_options(parser)
-    options.add_view_options(parser)
+
+
+def source_options(args: argparse.Namespace) -> dict[str, Any]:
+    return options.given(args, "start", "end", "fps", "size", "live", "topic", "trust")
 
 
 def main(args: argparse.Namespace) -> int:
-    reading = options.given(args, "start", "end", "fps", "size", "live", "topic", "trust")
+    reading = source_options(args)
     if args.source != BROWSER:
         return watch(args, args.source, lambda: foveate.open(args.source, **reading))
     if reading:
@@ -98,21 +107,26 @@ def watch(args: argparse.Namespace, name: str, open_source: Callable[[], Source]
             extras.append(stack.enter_context(viewer))
             source = source or stack.enter_context(viewer.camera())
         elif not job.outputs:
-            job = dataclasses.replace(job, output=_free_name(source))
+            job = dataclasses.replace(job, output=free_name(source, "attention"))
             job.check()
-        if (
-            sys.stderr.isatty()
-            and not source.still
-            and not (job.data == "-" and sys.stdout.isatty())
-        ):
+        if shows_progress(source, job.data):
             extras.append(Progress(source.length))
         signals = stack.enter_context(stop_on_signals(stop))
         with job.writing(source) as sinks:
             summary = loop.run(source, attention, [*sinks, *extras], stop=stop)
+    has_an_end = source.length is not None or not (source.live or wants_view(args))
+    return conclude(job, source, summary, signals if has_an_end else [])
+
+
+def shows_progress(source: Source, data: str | None) -> bool:
+    return sys.stderr.isatty() and not source.still and not (data == "-" and sys.stdout.isatty())
+
+
+def conclude(job: Job, source: Source, summary: loop.Summary, signals: list[int]) -> int:
+    """Say how it went, and give the exit status. `signals` are those that cut it short."""
     written = [path for path in job.outputs.values() if path != "-" and summary.frames]
     log.info("%s: %s.%s", source.name, summary, f" Wrote {', '.join(written)}" if written else "")
-    has_an_end = source.length is not None or not (source.live or wants_view(args))
-    if signals and has_an_end and not source.still:  # else a signal is the usual way to finish
+    if signals and not source.still:
         return 128 + signals[0]
     return ENDED_EARLY if summary.ended_early else 0
 
@@ -121,11 +135,11 @@ def wants_view(args: argparse.Namespace) -> bool:
     return args.view or bool(options.given(args, "host", "port"))
 
 
-def _free_name(source: Source) -> str:
+def free_name(source: Source, kind: str, suffix: str | None = None) -> str:
     """A name in this folder that says where the result came from, and replaces nothing."""
     host = source.name.partition("://")[2]
     stem = re.sub(r'[<>"|?*%]+', "", host or Path(source.name).resolve().stem)[:60]
     stem = stem.replace(":", "-" if host else "")
-    suffix = ".png" if source.still else ".mp4"
-    names = (f"{stem}-attention{f'-{n}' if n > 1 else ''}{suffix}" for n in itertools.count(1))
+    suffix = (".png" if source.still else ".mp4") if suffix is None else suffix
+    names = (f"{stem}-{kind}{f'-{n}' if n > 1 else ''}{suffix}" for n in itertools.count(1))
     return next(name for name in names if not Path(name).exists())

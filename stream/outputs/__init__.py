@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from foveate.outputs import numbered
 from foveate.outputs.paths import check_output, check_outputs
@@ -11,13 +11,16 @@ from foveate.outputs.replacement import Replacement
 
 if TYPE_CHECKING:
     from foveate.loop import Sink
-    from foveate.models.frame import Frame
+    from foveate.models.frame import Frame, Size
     from foveate.models.result import Result
     from foveate.sources.source import Source
 
 __all__ = ["Replacement", "check_format", "check_output", "check_outputs", "open_output"]
 
-Role = Literal["output", "data", "maps"]  # the overlay, the foci, the saliency maps
+# The overlay, the foci and the saliency maps; the cropped frames and their boxes; and a folder.
+Role = Literal["output", "data", "maps", "reframed", "crops", "summary"]
+RESULT_ROLES: tuple[Role, ...] = "output", "maps", "data"
+CROP_ROLES: tuple[Role, ...] = "reframed", "crops"
 
 VIDEO = (".mp4", ".mkv", ".webm", ".mov", ".gif")
 PICTURE = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff")
@@ -25,15 +28,18 @@ SUFFIXES: dict[Role, tuple[str, ...]] = {
     "output": (*VIDEO, *PICTURE, ".mcap"),
     "data": (".jsonl", ".ndjson", ".csv"),
     "maps": (*VIDEO, *PICTURE, ".npy"),
+    "reframed": (*VIDEO, *PICTURE),
 }
 
 
 def check_format(role: Role, path: str) -> None:
+    role = "data" if role == "crops" else role
     if role == "data" and not Path(path).suffix:  # standard output, a pipe or a device
         return
     if Path(path).suffix.lower() not in SUFFIXES[role]:
+        flag = "output" if role == "reframed" else role
         raise ValueError(
-            f"cannot tell how to write {path}: end --{role} in one of {' '.join(SUFFIXES[role])}"
+            f"cannot tell how to write {path}: end --{flag} in one of {' '.join(SUFFIXES[role])}"
         )
 
 
@@ -42,9 +48,24 @@ def is_numbered(path: str) -> bool:
 
 
 def open_output(
-    role: Role, path: str, source: Source, replacement: Replacement, *, layout: str = "overlay"
-) -> Sink:
-    """A sink for a path that has been checked. No file is touched before the first result."""
+    role: Role,
+    path: str,
+    source: Source,
+    replacement: Replacement,
+    *,
+    layout: str = "overlay",
+    size_wh: Size | None = None,
+) -> Sink[Any]:
+    """A sink for a path that has been checked. No file is touched before the first result.
+
+    Those of `CROP_ROLES` take a `Crop` in its place, and scale it to `size_wh`.
+    """
+
+    def sink_for(name: Callable[[int], str]) -> Sink[Any]:
+        if role in CROP_ROLES:
+            return _crop_sink(role, path, source, size_wh, name)
+        return _sink(role, path, source, layout, name)
+
     if is_numbered(path) and not source.still:
 
         def retire_all() -> None:
@@ -55,13 +76,13 @@ def open_output(
             replacement.begin(file := numbered.name(path, index))
             return file
 
-        return _Prepared(_sink(role, path, source, layout, name), retire_all)
+        return _Prepared(sink_for(name), retire_all)
     if Path(path).suffix.lower() in PICTURE and not source.still:
         raise ValueError(
             f"{path} can hold only one picture: write a video, such as out.mp4, "
             f"or numbered pictures, such as out-%05d{Path(path).suffix.lower()}"
         )
-    sink = _sink(role, path, source, layout, lambda index: path)
+    sink = sink_for(lambda index: path)
     return sink if path == "-" else _Prepared(sink, partial(replacement.begin, path))
 
 
@@ -105,3 +126,23 @@ def _sink(role: Role, path: str, source: Source, layout: str, name: Callable[[in
 
         return VideoOutput(path, source, render, sound=role == "output")
     return pictures.PictureOutput(name, render)
+
+
+def _crop_sink(
+    role: Role, path: str, source: Source, size_wh: Size | None, name: Callable[[int], str]
+) -> Sink[Any]:
+    from foveate.outputs.data import CropOutput
+
+    if role == "crops":
+        return CropOutput(path)
+
+    from foveate.outputs.cropping import Cropper
+    from foveate.outputs.pictures import PictureOutput
+    from foveate.outputs.video import VideoOutput
+
+    cropper, suffix = Cropper(size_wh), Path(path).suffix.lower()
+    if suffix in VIDEO:
+        return VideoOutput(
+            path, source, cropper.picture if suffix == ".gif" else cropper.for_encoder
+        )
+    return PictureOutput(name, cropper.picture)

@@ -1,4 +1,4 @@
-"""The foci as text: JSON Lines with a line a frame, or CSV with a row a focus."""
+"""Foci or crops as text: JSON Lines with a line a frame, or CSV with a row for each."""
 
 import csv
 import errno
@@ -6,11 +6,12 @@ import io
 import json
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from foveate.models.files import writing
 from foveate.outputs.growing import GrowingFile
-from foveate.outputs.records import record
+from foveate.outputs.records import Crop, record
 
 if TYPE_CHECKING:
     from foveate.models.frame import Frame
@@ -52,17 +53,25 @@ class JsonLinesOutput(_TextOutput):
         self._put(json.dumps(record(frame, result)) + "\n")
 
 
-class CsvOutput(_TextOutput):
-    def __init__(self, path: str) -> None:
+class CsvFile(_TextOutput):
+    """The header goes out with the first rows."""
+
+    def __init__(self, path: str, header: Iterable[str]) -> None:
         super().__init__(path)
-        self._headed = False
+        self._header = [header]
+
+    def put_rows(self, rows: Iterable[Iterable[object]]) -> None:
+        self._put(csv_text([*self._header, *rows]))
+        self._header = []
+
+
+class CsvOutput(CsvFile):
+    def __init__(self, path: str) -> None:
+        super().__init__(path, COLUMNS)
 
     def write(self, frame: Frame, result: Result) -> None:
-        if not self._headed:
-            self._put_rows([COLUMNS])
-            self._headed = True
         line = record(frame, result)
-        self._put_rows(
+        self.put_rows(
             (
                 *(line["frame"], line["time"], line["found"], rank, focus["x"], focus["y"]),
                 *(*focus["box"], focus["score"], focus["cause"], focus["id"], focus["target"]),
@@ -72,10 +81,29 @@ class CsvOutput(_TextOutput):
             for rank, focus in enumerate(line["foci"], 1)
         )
 
-    def _put_rows(self, rows: Iterable[Iterable[object]]) -> None:
-        text = io.StringIO()
-        csv.writer(text).writerows(map(cell, row) for row in rows)
-        self._put(text.getvalue())
+
+class CropOutput(_TextOutput):
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self._as_csv = Path(path).suffix.lower() == ".csv"
+        self._header = [("frame", "time", "x", "y", "width", "height")]
+
+    def write(self, frame: Frame, crop: Crop) -> None:
+        self.put(crop)
+
+    def put(self, crop: Crop) -> None:
+        time = round(crop.time, 6)
+        if self._as_csv:
+            self._put(csv_text([*self._header, (crop.frame, time, *crop.box)]))
+            self._header = []
+        else:
+            self._put(json.dumps({"frame": crop.frame, "time": time, "crop": crop.box}) + "\n")
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(cell, row) for row in rows)
+    return text.getvalue()
 
 
 def cell(value: object) -> object:

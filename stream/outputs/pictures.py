@@ -12,7 +12,7 @@ from foveate.models.result import Result
 from foveate.overlay import draw
 from foveate.threads import Behind
 
-Render = Callable[[Frame, Result], np.ndarray]  # to BGR or gray uint8
+type Render[Answer = Result] = Callable[[Frame, Answer], np.ndarray]  # to BGR or gray uint8
 
 
 def overlay(layout: str) -> Render:
@@ -24,21 +24,25 @@ def gray_map(frame: Frame, result: Result) -> np.ndarray:
     return cv2.resize(cv2.convertScaleAbs(result.saliency, alpha=255), frame.size_wh)
 
 
-class PictureOutput:
+class PictureOutput[Answer]:
     """A picture for each frame, in the file that `name` gives for the frame's index."""
 
-    def __init__(self, name: Callable[[int], str], render: Render) -> None:
+    def __init__(self, name: Callable[[int], str], render: Render[Answer]) -> None:
         self._name, self._render = name, render
         self._behind = Behind()
 
-    def write(self, frame: Frame, result: Result) -> None:
+    def write(self, frame: Frame, result: Answer) -> None:
         self._behind.call(self._save, Path(self._name(frame.index)), frame, result)
 
     def close(self) -> None:
         self._behind.finish()
 
-    def _save(self, path: Path, frame: Frame, result: Result) -> None:
-        encoded, data = cv2.imencode(path.suffix, self._render(frame, result))
-        if not encoded:
-            raise ValueError(f"cannot write {path}: the picture is too large for it, so use .png")
-        write_whole(path, data.tobytes())
+    def _save(self, path: Path, frame: Frame, result: Answer) -> None:
+        write_picture(path, self._render(frame, result))
+
+
+def write_picture(path: Path, picture: np.ndarray) -> None:
+    encoded, data = cv2.imencode(path.suffix, picture)
+    if not encoded:
+        raise ValueError(f"cannot write {path}: the picture is too large for it, so use .png")
+    write_whole(path, data.tobytes())

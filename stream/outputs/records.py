@@ -1,12 +1,20 @@
 """A frame's result as plain data: the line of a JSON Lines file."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from foveate.models.frame import Frame
     from foveate.models.result import Focus, Result
 
 VERSION = 1  # goes up when a field changes its meaning or leaves, but not when one is added
+
+
+class Crop(NamedTuple):
+    """What to keep of one frame."""
+
+    frame: int
+    time: float
+    box: tuple[int, int, int, int]  # x, y, width, height
 
 
 def record(frame: Frame, result: Result) -> dict[str, Any]:

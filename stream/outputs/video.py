@@ -1,6 +1,7 @@
 """Video that a browser plays: upright, color-tagged, with each frame's own time and the sound."""
 
 import contextlib
+from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
 
@@ -15,10 +16,9 @@ from foveate.kernels.pixels.pictures import as_bgr, resize
 from foveate.kernels.pixels.yuv import to_i420
 from foveate.models.files import writing
 from foveate.models.frame import Frame
-from foveate.models.result import Result
 from foveate.outputs.formats import FORMATS
-from foveate.outputs.pictures import Render
 from foveate.outputs.sound import Sound
+from foveate.sources.planar import TAGS
 from foveate.sources.source import Source
 from foveate.sources.video import VideoFile
 from foveate.threads import Behind
@@ -27,10 +27,20 @@ _LONGEST_IN_MP4 = 2**31  # ticks that one frame can last
 _SLOWEST, _FASTEST = 0.001, 1000  # frames a second that an encoder may be told to expect
 
 
-class VideoOutput:
+type Drawn = np.ndarray | av.VideoFrame  # the second is encoded as it is, under its own color tags
+
+
+class VideoOutput[Answer]:
     """Draws and encodes on a thread of its own. The first frame sets the size, and time zero."""
 
-    def __init__(self, path: str, source: Source, render: Render, *, sound: bool = True) -> None:
+    def __init__(
+        self,
+        path: str,
+        source: Source,
+        render: Callable[[Frame, Answer], Drawn],
+        *,
+        sound: bool = True,
+    ) -> None:
         self._path, self._source, self._render = path, source, render
         self._format = FORMATS[Path(path).suffix.lower()]
         wants_sound = sound and self._format.sound_encoder
@@ -39,7 +49,7 @@ class VideoOutput:
         self._held: av.Packet | None = None
         self._behind = Behind()
 
-    def write(self, frame: Frame, result: Result) -> None:
+    def write(self, frame: Frame, result: Answer) -> None:
         with writing(self._path):
             self._behind.call(self._encode, frame, result)
 
@@ -48,13 +58,18 @@ class VideoOutput:
             stack.callback(self._finish)
             self._behind.finish()
 
-    def _open(self, picture: np.ndarray, zero: float) -> av.container.OutputContainer:
+    def _open(self, picture: Drawn, zero: float) -> av.container.OutputContainer:
         hint = min(max(self._source.rate or 30, _SLOWEST), _FASTEST)
         form, rate = self._format, Fraction(hint).limit_denominator(1001)
         options = form.muxer_options
         container = av.open(f"file:{self._path}", "w", form.muxer, container_options=options)
-        height, width = self._shape = picture.shape[:2]
+        stored = isinstance(picture, av.VideoFrame)
+        height, width = self._shape = (
+            (picture.height, picture.width) if stored else picture.shape[:2]
+        )
         self._stream, self._zero = form.add_video(container, (width, height), rate), zero
+        for tag in TAGS if stored else ():
+            setattr(self._stream.codec_context, tag, getattr(picture, tag))
         self._sounds = [
             Sound(track, container, form.sound_copied, form.sound_encoder or "", zero)
             for track in self._tracks
@@ -70,8 +85,8 @@ class VideoOutput:
             ) from None
         return container
 
-    def _encode(self, frame: Frame, result: Result) -> None:
-        picture = as_bgr(self._render(frame, result))
+    def _encode(self, frame: Frame, result: Answer) -> None:
+        picture = self._render(frame, result)
         if self._container is None:
             self._container = self._open(picture, frame.time)
         self._latest = frame.time
@@ -84,15 +99,18 @@ class VideoOutput:
             raise ValueError(
                 f"cannot write {self._path}: its frames cannot be hours apart, so use .mkv"
             )
-        stored = self._stored(_letterbox(picture, self._shape))
+        stored = self._stored(picture)
         stored.pts = self._last = stamp
         stored.time_base = self._stream.codec_context.time_base
         self._mux(stored)
         for sound in self._sounds:
             sound.write(frame.time)
 
-    def _stored(self, picture: np.ndarray) -> av.VideoFrame:
+    def _stored(self, picture: Drawn) -> av.VideoFrame:
         """The picture in the encoder's own format."""
+        if isinstance(picture, av.VideoFrame):
+            return picture
+        picture = _letterbox(as_bgr(picture), self._shape)
         if self._format.codec == "gif":
             return _paletted(picture)
         height, width = picture.shape[:2]

@@ -6,7 +6,8 @@ import math
 import numpy as np
 
 from foveate.kernels.pixels.paint import Color, Point, stroke
-from foveate.models.result import Focus, Result
+from foveate.models.frame import Size
+from foveate.models.result import Box, Focus, Result
 from foveate.overlay.text import INK, WHITE, draw_label
 
 MATCH: Color = (190, 245, 80)  # mint, the color furthest from all of the heat map's
@@ -22,8 +23,8 @@ def unit(picture: np.ndarray) -> float:
     return min(max(scale, 0.3 + 0.7 * scale), min(width, height) / 160)
 
 
-def _place(picture: np.ndarray, result: Result, x: float, y: float) -> Point:
-    return x * picture.shape[1] / result.size_wh[0], y * picture.shape[0] / result.size_wh[1]
+def _place(picture: np.ndarray, size_wh: Size, x: float, y: float) -> Point:
+    return x * picture.shape[1] / size_wh[0], y * picture.shape[0] / size_wh[1]
 
 
 def draw_trail(picture: np.ndarray, result: Result) -> None:
@@ -38,7 +39,7 @@ def draw_trail(picture: np.ndarray, result: Result) -> None:
             if visit.age < _FADE and -1 < visit.x < width and -1 < visit.y < height
         ]
     size = unit(picture)
-    path = [(number, _place(picture, result, x, y), fade) for number, x, y, fade in stops]
+    path = [(number, _place(picture, result.size_wh, x, y), fade) for number, x, y, fade in stops]
     for (_, start, fade), (_, end, _) in itertools.pairwise(path):
         stroke(picture, start, end, 2.2 * size, INK, 0.3 * fade)  # keeps it visible on white
         stroke(picture, start, end, 1.1 * size, WHITE, 0.85 * fade)
@@ -55,12 +56,24 @@ def draw_foci(picture: np.ndarray, result: Result) -> None:
         _draw_focus(picture, result, focus, current=rank == 0)
 
 
+def draw_box(picture: np.ndarray, box: Box, size_wh: Size) -> None:
+    """Bold corners around a box in a frame of this size, of which the picture is a copy."""
+    _draw_corners(picture, box, size_wh, WHITE, current=True)
+
+
 def _draw_focus(picture: np.ndarray, result: Result, focus: Focus, *, current: bool) -> None:
-    size = unit(picture)
-    x, y, width, height = focus.box
-    left, top = _place(picture, result, x, y)
-    right, bottom = _place(picture, result, x + width - 1, y + height - 1)
     color = MATCH if focus.target else WHITE
+    text = focus.target or (focus.cause.replace("_", "-") if current else "")
+    _draw_corners(picture, focus.box, result.size_wh, color, text, current=current)
+
+
+def _draw_corners(
+    picture: np.ndarray, box: Box, size_wh: Size, color: Color, text: str = "", *, current: bool
+) -> None:
+    size = unit(picture)
+    x, y, width, height = box
+    left, top = _place(picture, size_wh, x, y)
+    right, bottom = _place(picture, size_wh, x + width - 1, y + height - 1)
     radius, opacity = (2.2 * size, 1.0) if current else (1.1 * size, 0.7)
     arm = min((26 if current else 14) * size, (right - left) / 3, (bottom - top) / 3)
     arms = [
@@ -73,8 +86,7 @@ def _draw_focus(picture: np.ndarray, result: Result, focus: Focus, *, current: b
         stroke(picture, corner, end, radius + 1.2 * size, INK, 0.4 * opacity)
     for corner, end in arms:
         stroke(picture, corner, end, max(radius, 0.5), color, opacity)
-    if current or focus.target:
+    if text:
         gap = 0.8 * _LABEL * size
         at = left - radius, top - gap if top > 1.5 * gap else bottom + gap
-        text = focus.target or focus.cause.replace("_", "-")
         draw_label(picture, text, at, _LABEL * size, fill=color, color=INK, opacity=opacity)

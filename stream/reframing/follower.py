@@ -1,11 +1,15 @@
 """Reframing with no look ahead, for a live source."""
 
+import contextlib
 import math
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from foveate.loop import Sink
 from foveate.models.frame import Frame
 from foveate.models.result import Result
+from foveate.outputs.records import Crop
 from foveate.reframing.aspect import DEFAULT_ASPECT, Aspect, ratio
 from foveate.reframing.evidence import Evidence
 from foveate.reframing.path import FASTEST, HARDEST, LEAST_CUT
@@ -95,3 +99,24 @@ class Reframer:
         self._place = min(max(self._place, 0), window.places - 1)
         if self._near < _SETTLED:
             self._near = self._near + elapsed if abs(self._goal - self._place) < 2 else 0.0
+
+
+class Following:
+    """A sink of results that hands each frame's crop to other sinks, and closes them."""
+
+    def __init__(
+        self, aspect: Aspect, sinks: Sequence[Sink[Crop]], take: Callable[[Crop], None] | None
+    ) -> None:
+        self._reframer, self._sinks, self._take = Reframer(aspect), sinks, take
+
+    def write(self, frame: Frame, result: Result) -> None:
+        crop = Crop(frame.index, frame.time, self._reframer.update(frame, result))
+        for sink in self._sinks:
+            sink.write(frame, crop)
+        if self._take:
+            self._take(crop)
+
+    def close(self) -> None:
+        with contextlib.ExitStack() as stack:
+            for sink in self._sinks:
+                stack.callback(sink.close)

@@ -3,27 +3,19 @@
 import itertools
 from array import array
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from foveate.models.frame import Frame
 from foveate.models.result import Result
+from foveate.outputs.records import Crop
 from foveate.reframing.evidence import Evidence
 from foveate.reframing.path import STEP, Path
-from foveate.reframing.window import Box, Picture, Window
+from foveate.reframing.window import Picture, Window
 
 _LOOKS = 3  # frames that are weighed in each step
 # A longer shot is planned in stretches that overlap, so that memory does not grow with it.
 _STRETCH, _AHEAD = round(120 / STEP), round(20 / STEP)
-
-
-class Crop(NamedTuple):
-    """What to keep of one frame."""
-
-    frame: int
-    time: float
-    box: Box  # x, y, width and height
 
 
 class Plan:
@@ -66,7 +58,7 @@ class Plan:
 
     def __iter__(self) -> Iterator[Crop]:
         boxes = itertools.batched(self._boxes, 4, strict=True)
-        return itertools.starmap(Crop, zip(self._numbers, self._times, boxes, strict=True))
+        return map(Crop, self._numbers, self._times, boxes, strict=True)
 
     def largest(self) -> tuple[int, int]:
         """The size of the largest crop, to which the others are scaled."""
@@ -83,7 +75,22 @@ class Plan:
     def _settle(self, count: int) -> Path:
         if self._path is None:
             inside = self._picture.box()
-            self._path = Path(Window.inside(inside, self._size_wh, self._ratio, even=not self._still))
+            self._path = Path(
+                Window.inside(inside, self._size_wh, self._ratio, even=not self._still)
+            )
         self._path.extend(self._steps, count)
         del self._steps[: count - 1]
         return self._path
+
+
+class Replay:
+    """Stands in for attention on the second pass. A file that has grown keeps its last crop."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._crops = iter(plan)
+        self._crop = next(self._crops)
+
+    def update(self, frame: Frame, *, still: bool = False) -> Crop:
+        while self._crop.frame < frame.index and (later := next(self._crops, None)):
+            self._crop = later
+        return self._crop

@@ -9,8 +9,7 @@ import numpy as np
 from foveate.kernels.pixels.bars import Bars, black_bars
 from foveate.models.frame import Frame, Size
 from foveate.models.geometry.sizes import working_size
-
-type Box = tuple[int, int, int, int]  # x, y, width, height
+from foveate.models.result import Box
 
 ACROSS, DOWN = 0, 1
 CELLS = 160  # along the free axis of a frame: a crop's places are about one cell apart

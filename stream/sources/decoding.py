@@ -19,11 +19,12 @@ from foveate.models.frame import Frame
 from foveate.sources import matrices
 from foveate.sources.levels import Levels, Window
 from foveate.sources.limits import check_size
+from foveate.sources.planar import TAGS, Colors, Planar
 
 _PQ, _HLG = 16, 18  # transfer characteristics, as ITU-T H.273 numbers them
 _BT709 = 1  # primaries, likewise
 _MATRICES = {1: yuv.BT709, 2: yuv.BT601, 5: yuv.BT601, 6: yuv.BT601, 9: yuv.BT2020}  # 2: untagged
-_FULL_RANGE = 2
+_LIMITED_RANGE, _FULL_RANGE = 1, 2
 _PLANAR = {"yuv420p", "yuv422p", "yuv444p", "yuvj420p", "yuvj422p", "yuvj444p"}
 _FULL_CHROMA = 0x2000  # SWS_FULL_CHR_H_INT: without it, each pair of pixels shares one color
 _AVERAGE = int(Interpolation.AREA) | _FULL_CHROMA
@@ -134,6 +135,22 @@ class Converter:
             return _tone_mapped(frame, cv2.split(np.rint(bgr * 4095).astype(np.uint16)), width)
         return cv2.convertScaleAbs(bgr, alpha=255)
 
+    def planar(self, frame: av.VideoFrame, size_wh: tuple[int, int]) -> Planar | None:
+        """None where a player does more than apply a common matrix."""
+        plain = frame.format.name.startswith(("yuv4", "yuvj", "nv")) and not frame.interlaced_frame
+        if not plain or frame.color_trc in (_PQ, _HLG) or frame.colorspace not in _MATRICES:
+            return None
+        full_range = _is_full_range(frame)
+        tags = {tag: getattr(frame, tag) for tag in TAGS}
+        tags["color_range"] = _FULL_RANGE if full_range else _LIMITED_RANGE
+        layout = "yuvj420p" if frame.format.name.startswith("yuvj") else "yuv420p"
+        stored = self._scale(frame, *self._orientation.turn(size_wh), layout)
+        planes = [
+            self._orientation.apply(rows[:, : plane.width])
+            for rows, plane in zip(_planes(stored, np.uint8), stored.planes, strict=True)
+        ]
+        return Planar(planes, Colors(tags, _MATRICES[frame.colorspace], full_range))
+
     def _scale(self, frame: av.VideoFrame, width: int, height: int, layout: str) -> av.VideoFrame:
         role = "small" if height < frame.height else "full"
         if not hasattr(self._scalers, role):
@@ -191,6 +208,11 @@ class DecodedFrame(Frame):
             if self._full is None:
                 self._full = self._converter.convert(self._frame, self.size_wh, self._window)
             return self._full
+
+    def planar(self) -> Planar | None:
+        """Its planes at full size, if they can be encoded again as they are."""
+        with self._lock:
+            return self._converter.planar(self._frame, self.size_wh)
 
     def _resize(self, size_wh: tuple[int, int]) -> np.ndarray:
         if size_wh == self.size_wh:

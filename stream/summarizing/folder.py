@@ -30,7 +30,9 @@ def check_folder(folder: Path, force: bool, inputs: Iterable[object]) -> None:
             raise NotADirectoryError(f"{place} is a file: give a folder for the summary")
     read = {identity(path) for name in inputs if (path := local_path(str(name)))} - {None}
     if identity(folder / _PICTURES) in read:
-        raise ValueError(f"cannot write in {folder / _PICTURES}: it is an input, so use another folder")
+        raise ValueError(
+            f"cannot write in {folder / _PICTURES}: it is an input, so use another folder"
+        )
     check_outputs(own_files(folder), force, inputs)
 
 
@@ -46,7 +48,7 @@ class Folder:
         self.path, self._replacement = path, replacement
         self._begun = False
 
-    def begin(self, name: str) -> Path:
+    def begin(self, name: str | Path) -> Path:
         if not self._begun:
             self._begun = True
             with writing(self.path):

@@ -62,7 +62,8 @@ def _curve(across: np.ndarray, heights: np.ndarray, top: str) -> Template:
     line = zip([0, *across.clip(0, 1), 1], np.pad(heights, 1, "edge"), strict=True)
     points = " ".join(f"{1000 * x:.1f},{100 - 100 * y:.1f}" for x, y in line)
     return t"""<svg viewBox="0 0 1000 100" preserveAspectRatio="none" aria-hidden="true">
-<polygon points="0,100 {points} 1000,100"/><polyline points="{points}"/></svg><small>{top}</small>"""
+<polygon points="0,100 {points} 1000,100"/><polyline points="{points}"/></svg>
+<small>{top}</small>"""
 
 
 def _ticks(start: float, end: float) -> Iterator[Template]:

@@ -22,7 +22,10 @@ def page(report: Report, timeline: Timeline) -> str:
     width, height = report.size_wh
     facts = [f"{width}×{height}"]
     if report.end > report.start:
-        facts += [f"{clock(report.start)} to {clock(report.end)}", counted(len(report.shots), "shot")]
+        facts += [
+            f"{clock(report.start)} to {clock(report.end)}",
+            counted(len(report.shots), "shot"),
+        ]
     facts.append(counted(len(report.events), "event"))
     notes = [t'<p class="note">This is not all of it: {report.incomplete}.</p>']
     return html(t"""<!doctype html>

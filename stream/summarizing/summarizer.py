@@ -111,9 +111,9 @@ class Summarizer:
     def _begin(self, frame: Frame) -> None:
         self._size_wh, self._boxes = frame.size_wh, regions.within(self._boxes, frame.size_wh)
         self._timeline = Timeline(frame.time, 1 + len(self._boxes))
-        self._rows = CsvFile(self._folder.begin(names.TIMELINE))
         columns = (f"share_{name}" for name in self._boxes)
-        self._rows.put_rows([("frame", "time", "shot", "strength", *columns)])
+        header = "frame", "time", "shot", "strength", *columns
+        self._rows = CsvFile(str(self._folder.begin(names.TIMELINE)), header)
         self._begin_shot(frame)
 
     def _begin_shot(self, frame: Frame) -> None:

@@ -7,7 +7,8 @@ from support.browser import chromium
 from support.videos import BEEP, CARD, H264, difference, make
 
 import foveate
-from foveate.job import Job, run_job
+from foveate.answers import run_job
+from foveate.job import Job
 from foveate.outputs.video import VideoOutput
 
 
