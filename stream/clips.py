@@ -1,6 +1,5 @@
 """`foveate.reframe` and `foveate.summarize`."""
 
-import inspect
 import logging
 import os
 import threading
@@ -11,7 +10,7 @@ from typing import Any
 from foveate import sources
 from foveate.answers import Answers, answer
 from foveate.job import Job
-from foveate.models.attention import Attention
+from foveate.models.attention import OPTIONS, Attention
 from foveate.models.files import StrPath
 from foveate.outputs.records import Crop
 from foveate.reframing.aspect import DEFAULT_ASPECT, Aspect, ratio
@@ -83,9 +82,8 @@ def _ask(
     take_crop: Callable[[Crop], None] | None,
     **wanted: Any,
 ) -> Answers:
-    for_source = inspect.signature(sources.open).parameters
-    reading = {name: value for name, value in options.items() if name in for_source}
-    settings = {name: value for name, value in options.items() if name not in for_source}
+    reading = {name: value for name, value in options.items() if name not in OPTIONS}
+    settings = {name: value for name, value in options.items() if name in OPTIONS}
     attention = Attention(**settings)
     targets = settings.get("target")
     files = [*(targets if isinstance(targets, list | tuple) else [targets]), settings.get("memory")]

@@ -12,7 +12,10 @@ from foveate.reframing.window import CELLS, Box, Window
 _SHARPEN = 1.5  # the map's power: a crop is for the subject, more than for the odd glance
 _SOFT_EDGE = 0.3  # of the crop's half-length, over which a thing at its edge fades out of it
 _COMPOSURE = 0.25  # how much less a thing is worth at the crop's edge than in its middle
-_FULL_STRENGTH = 0.5  # a weaker frame counts for less, so the crop waits where something will be
+# A frame that is much weaker than its shot's strongest counts for little. So over an empty road,
+# the crop waits where the next car will be.
+_FULL_STRENGTH, _FADING = 0.7, 4
+_LEAST_PEAK = 0.4
 _MATCH = 3.0  # a target's worth, where all of a frame's attention is worth 1
 _FACE = 0.3  # the largest face's worth, besides the attention on it
 _HALVED = 0.6  # the cost of an edge through the largest face
@@ -23,7 +26,7 @@ _MIDDLE = 0.002  # the pull toward the middle, which decides when nothing else d
 
 class Evidence(NamedTuple):
     attention: tuple[np.ndarray, np.ndarray]  # its share in each column, and in each row
-    weight: float
+    strength: float
     faces: np.ndarray  # (face, start or end, axis), as fractions of the frame
     matches: np.ndarray  # likewise
     scores: np.ndarray  # of the matches
@@ -35,19 +38,21 @@ class Evidence(NamedTuple):
         matches = [focus for focus in result.foci if focus.target]
         return cls(
             (mass.sum(axis=0), mass.sum(axis=1)),
-            min(result.strength / _FULL_STRENGTH, 1) ** 2,
+            result.strength,
             _corners(result.faces, result),
             _corners(tuple(focus.box for focus in matches), result),
             np.array([focus.score for focus in matches]),
         )
 
-    def worth(self, window: Window, *, searching: bool = False) -> np.ndarray:
+    def worth(self, window: Window, peak: float, *, searching: bool) -> np.ndarray:
         """What a second of this frame is worth at each of the window's places.
 
-        While `searching`, a target has been seen in the shot, and the rest counts for little.
+        `peak` is the strength of the shot's strongest frame. While `searching`, a target has been
+        seen in the shot, and the rest counts for little.
         """
         shares = self.attention[window.axis]
-        worth = self.weight * (_keeps(window, len(shares)) @ shares)
+        weight = min(self.strength / (_FULL_STRENGTH * max(peak, _LEAST_PEAK)), 1) ** _FADING
+        worth = weight * (_keeps(window, len(shares)) @ shares)
         if len(self.faces):
             sizes = np.diff(self.faces, axis=1)[:, 0, 0]
             weights = (sizes / max(sizes.max(), _SMALL_FACE)) ** 2

@@ -15,13 +15,14 @@ from foveate.reframing.evidence import Evidence
 from foveate.reframing.path import FASTEST, HARDEST, LEAST_CUT
 from foveate.reframing.window import CELLS, Box, Picture, Window
 
-_MEMORY = 0.3  # seconds over which the frames' evidence is averaged
-_TOLERATED = 0.06  # of worth that a crop may miss for ever, rather than move
-_PATIENCE = 0.1  # seconds of all attention, missed beyond that, before it pans
+_MEMORY = 0.2  # seconds over which the frames' evidence is averaged
+_PEAK_MEMORY = 60.0  # seconds over which the strongest frame is forgotten
+_TOLERATED = 0.04  # of worth that a crop may miss for ever, rather than move
+_PATIENCE = 0.06  # seconds of all attention, missed beyond that, before it pans
 _PATIENCE_TO_CUT = 0.4  # likewise, before it leaves for a subject that is out of the crop
 _LEAST_TAKE = 2.0  # seconds between cuts
 _SEARCH = 3.0  # seconds for which it waits for a target that it has lost
-_STIFFNESS = 3.5  # a second: the natural frequency of the spring that pulls it
+_STIFFNESS = 4.5  # a second: the natural frequency of the spring that pulls it
 _SETTLED = 0.5  # seconds near its goal, after which it holds still again
 _TICK = 0.02  # seconds: the spring's longest step
 
@@ -40,6 +41,7 @@ class Reframer:
         self._picture = Picture()
         self._window: Window | None = None
         self._time = self._matched = -math.inf
+        self._peak = 0.0  # of strength
 
     def update(self, image: Frame | np.ndarray, result: Result) -> Box:
         """The crop, as x, y, width and height, for a frame and what `Attention` made of it."""
@@ -48,18 +50,18 @@ class Reframer:
         anew = result.cut or result.time is None
         if anew:
             self._picture.cut()
-            self._matched = -math.inf
+            self._matched, self._peak = -math.inf, 0.0
         self._picture.see(frame)
         inside, even = self._picture.box(), result.time is not None
         window = Window.inside(inside, frame.size_wh, self._ratio, even=even)
-        evidence = Evidence.of(result)
+        evidence, elapsed = Evidence.of(result), max(time - self._time, 0)
+        self._peak = max(self._peak * math.exp(-elapsed / _PEAK_MEMORY), evidence.strength)
         self._matched = time if len(evidence.matches) else self._matched
-        worth = evidence.worth(window, searching=time - self._matched < _SEARCH)
+        worth = evidence.worth(window, self._peak, searching=time - self._matched < _SEARCH)
         if anew or window != self._window:
             self._window, self._worth = window, worth
             self._cut_to(int(worth.argmax()), time)
         else:
-            elapsed = time - self._time
             self._worth += (1 - math.exp(-elapsed / _MEMORY)) * (worth - self._worth)
             self._decide(window, evidence, time, elapsed)
             self._move(window, elapsed)

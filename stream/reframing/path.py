@@ -48,7 +48,11 @@ class Path:
         """
         window, begun = self.window, bool(self._places)
         searching = any(len(seen.matches) for step in steps for seen in step)
-        worth = [np.mean([e.worth(window, searching=searching) for e in s], axis=0) for s in steps]
+        peak = max(seen.strength for step in steps for seen in step)
+        worth = [
+            np.mean([seen.worth(window, peak, searching=searching) for seen in step], axis=0)
+            for step in steps
+        ]
         cuts = [np.where(step[-1].frames_a_face(window), _CUT_TO_FACE, _CUT) for step in steps]
         places, jumped = best_path(
             STEP * np.array(worth, np.float32),

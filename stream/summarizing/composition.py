@@ -6,15 +6,15 @@ import numpy as np
 from foveate.models.frame import Size
 from foveate.summarizing.report import Box
 
-_CLEAR = 0.03  # of the frame: a thing this far from every edge is surely whole
-_CUT_OFF = 0.5  # what is left of its merit, for each edge that a thing touches
+_TOUCHING, _CLEAR = 0.02, 0.07  # of the frame: how far from an edge, since boxes are coarse
+_CUT_OFF = 0.3  # what is left of its merit, for each edge that a thing touches
 
 
 def wholeness(box: Box, size_wh: Size) -> float:
     """1 for a thing that is clear of the frame's edges, and less for each that may cut it."""
     (x, y, width, height), (across, down) = box, size_wh
     gaps = x / across, y / down, 1 - (x + width) / across, 1 - (y + height) / down
-    return float(np.prod(np.interp(gaps, (0, _CLEAR), (_CUT_OFF, 1))))
+    return float(np.prod(np.interp(gaps, (_TOUCHING, _CLEAR), (_CUT_OFF, 1))))
 
 
 def sharpness(picture: np.ndarray) -> float:

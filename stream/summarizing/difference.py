@@ -23,7 +23,7 @@ _BURNT = 250  # a level that may have been clipped, and so no longer follows the
 
 class Difference(NamedTuple):
     changed: np.ndarray  # bool, for each window of `local_moments`
-    gained: bool  # whether those windows hold more detail than they did
+    gained: np.ndarray  # likewise: whether it holds more detail than it did
     kept: float  # the share of the detailed windows that are just as they were
 
     @classmethod
@@ -42,7 +42,7 @@ class Difference(NamedTuple):
             changed[:] = False
         detailed = likeness[detail > _DETAIL + noise]
         kept = np.count_nonzero(detailed > _UNMOVED) / max(len(detailed), 1)
-        return cls(changed, bool(after[changed].sum() >= before[changed].sum()), kept)
+        return cls(changed, after > before, kept)
 
 
 def glance(frame: Frame) -> np.ndarray:

@@ -11,7 +11,7 @@ from foveate.models.selection.ignore import IgnoreMask
 from foveate.summarizing.composition import wholeness
 from foveate.summarizing.habits import HABIT_GAP, SMALL
 from foveate.summarizing.report import MOVED, Box, Event
-from foveate.summarizing.sightings import PATIENCE, Changes, Sighting, finds
+from foveate.summarizing.sightings import PATIENCE, Changes, Sighting, matches
 
 _RATE = 8  # looks a second
 _GAP = PATIENCE + 1.5 / _RATE  # seconds of quiet that end an event
@@ -47,11 +47,16 @@ class Events:
         self._doubtful: list[tuple[_Kind, _Run]] = []  # over, but perhaps the start of a habit
         self._looked = -np.inf
 
-    def see(self, frame: Frame, result: Result) -> None:
+    def see(self, frame: Frame, result: Result) -> bool:
+        """Whether it was time to look."""
         if frame.time - self._looked < 0.95 / _RATE:
-            return
+            return False
         self._looked, self._changes = frame.time, self._changes or Changes(frame, self._ignore)
-        sightings = [*self._changes.look(frame, result), *finds(result, self._ignore)]
+        sightings = [
+            *self._changes.moved(frame, result),
+            *self._changes.unfamiliar(frame, result),
+            *matches(result),
+        ]
         self.moving = next((found.box for found in sightings if found.cells is not None), None)
         seen = {_Kind.of(found): found for found in sightings}
         for kind, run in list(self._open.items()):
@@ -65,6 +70,7 @@ class Events:
             if kind not in self._open:
                 self._open[kind] = _Run(frame, sighting)
             self._open[kind].add(frame, sighting)
+        return True
 
     def end_shot(self, time: float) -> None:
         for kind in list(self._open):
@@ -89,6 +95,8 @@ class Events:
             if start == np.inf:  # it goes on as a habit
                 return
             cause = MOVED if run.looks > _SUDDEN else run.cause
+            if cause == MOVED:  # a slow thing had been moving for a while before that showed
+                start = max(start - run.pace, self._changes.began)
         elif run.looks < self._least_looks and not kind.habitual:
             return
         picture = self._keep(run.frame, run.box)
@@ -101,12 +109,18 @@ class _Run:
     def __init__(self, frame: Frame, sighting: Sighting) -> None:
         self.start = frame.time if sighting.since is None else sighting.since
         self.cause, self.looks, self._best = sighting.cause, 0, -1.0
+        self.last, self.pace = (
+            frame.time,
+            0.0,
+        )  # the second: seconds between its first two sightings
         self._largest, self._traces = 0.0, 0
         self.end: float | None = None  # the first look without it
         # When each cell first changed, since some may turn out to have a habit.
         self.firsts = None if sighting.cells is None else np.full(sighting.cells.shape, np.inf)
 
     def add(self, frame: Frame, sighting: Sighting) -> None:
+        if self.looks == 1:
+            self.pace = min(frame.time - self.last, PATIENCE)
         self.looks, self.last = self.looks + 1, frame.time
         self._largest = max(self._largest, sighting.size)
         self._traces = self._traces + 1 if sighting.size < _TRACE * self._largest else 0

@@ -19,6 +19,8 @@ from foveate.summarizing.report import APPEARED, MATCHED, MOVED, UNFAMILIAR, VAN
 PATIENCE = 1.5  # seconds for which a slow change may add up
 _STEADY = 0.85  # with this share of its detail in place, the camera has not moved
 _STIRRING = 0.5  # on the maps of motion and flicker, which have the camera's own motion taken out
+_PAN = 0.3  # of the frame: more change than this is seldom all of things
+_PRESENT = 0.3  # of the changed windows must have gained detail, or the thing has gone
 _LEAST_WINDOWS = 2
 _UNFAMILIAR = 0.6  # on the novelty map
 _AROUND = np.ones((3, 3), np.uint8)
@@ -41,36 +43,49 @@ class Changes:
     """
 
     def __init__(self, frame: Frame, ignore: IgnoreMask | None) -> None:
-        self._then, self._time, self._ignore = glance(frame), frame.time, ignore
-        self.habits = Habits(tuple(side // BLOCK - 1 for side in self._then.shape[:2]))
+        self._opening = self._then = glance(frame)
+        self.began = self._time = frame.time
+        shape = tuple(side // BLOCK - 1 for side in self._then.shape[:2])
+        self._heeded = cv2.erode(ignore.keep(shape), _AROUND) > 0 if ignore else np.True_
+        self.habits = Habits(shape)
 
-    def look(self, frame: Frame, result: Result) -> Iterator[Sighting]:
+    def moved(self, frame: Frame, result: Result) -> Iterator[Sighting]:
         now = glance(frame)
         changed, gained, kept = Difference.between(self._then, now)
         if _enough(changed) or frame.time - self._time >= PATIENCE:
             self._then, self._time = now, frame.time
         if not _enough(changed):
             return
+        changed &= self._heeded
         if kept < _STEADY:
             stir = cv2.dilate(np.maximum(result.maps[MOTION], result.maps[FLICKER]), _AROUND)
-            changed &= resampled(stir, changed.shape) > _STIRRING
-        if self._ignore:
-            changed &= cv2.erode(self._ignore.keep(changed.shape), _AROUND) > 0
+            changed = _backed(changed, resampled(stir, changed.shape) > _STIRRING)
         self.habits.note(changed, frame.time)
         if _enough(news := changed & ~self.habits.cells):
-            cause = APPEARED if gained else VANISHED
-            yield Sighting(cause, _around(news, frame.size_wh), news.sum(), cells=news)
+            # The place that a thing has just left has changed too, but has mostly lost detail.
+            count, there = np.count_nonzero(news), news & gained
+            present = np.count_nonzero(there) > _PRESENT * count
+            box = _around(there if present else news, frame.size_wh)
+            yield Sighting(APPEARED if present else VANISHED, box, count, cells=news)
         if (usual := changed & self.habits.cells).any():
             box = _around(usual, frame.size_wh)
             yield Sighting(MOVED, box, usual.sum(), since=self.habits.since)
 
+    def unfamiliar(self, frame: Frame, result: Result) -> Iterator[Sighting]:
+        """Even a scene that was learned has a peak of novelty. So the place must also have changed."""
+        if NOVELTY not in result.maps:
+            return
+        changed = Difference.between(self._opening, glance(frame)).changed & self._heeded
+        if changed.mean() > _PAN:
+            self._opening = glance(frame)
+            return
+        new = _backed(changed, resampled(result.maps[NOVELTY], changed.shape) > _UNFAMILIAR)
+        if _enough(new):
+            yield Sighting(UNFAMILIAR, _around(new, frame.size_wh), new.sum())
 
-def finds(result: Result, ignore: IgnoreMask | None) -> Iterator[Sighting]:
-    """What the memory and the targets have found: one sighting for each."""
-    if (novelty := result.maps.get(NOVELTY)) is not None:
-        new = (novelty * ignore.keep(novelty.shape) if ignore else novelty) > _UNFAMILIAR
-        if new.any():
-            yield Sighting(UNFAMILIAR, _box(new, result.size_wh), float(novelty[new].sum()))
+
+def matches(result: Result) -> Iterator[Sighting]:
+    """The best one of each target."""
     best = {focus.target: focus for focus in sorted(result.foci, key=lambda focus: focus.score)}
     for target, focus in best.items():
         if target:
@@ -78,19 +93,23 @@ def finds(result: Result, ignore: IgnoreMask | None) -> Iterator[Sighting]:
             yield Sighting(MATCHED, focus.box, focus.score * width * height, target)
 
 
+def _backed(changed: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+    """The patches of change that touch the evidence. In a pan all are one, and must be split."""
+    if changed.mean() > _PAN:
+        return changed & evidence
+    _, patches = cv2.connectedComponents(changed.view(np.uint8))
+    return np.isin(patches, patches[changed & evidence])
+
+
 def _enough(changed: np.ndarray) -> bool:
     return bool(np.count_nonzero(changed) >= _LEAST_WINDOWS)
 
 
 def _around(windows: np.ndarray, size_wh: Size) -> Box:
-    """Windows lie half a block in from the grid of blocks."""
-    return _box(np.pad(windows.repeat(2, axis=0).repeat(2, axis=1), 1, "edge"), size_wh)
-
-
-def _box(cells: np.ndarray, size_wh: Size) -> Box:
-    """Around the true cells of a grid that covers the frame."""
-    rows, columns = cells.shape
-    left, top, width, height = cv2.boundingRect(cells.view(np.uint8))
-    x, right = (round(n * size_wh[0] / columns) for n in (left, left + width))
-    y, bottom = (round(n * size_wh[1] / rows) for n in (top, top + height))
+    """In the frame's pixels. Windows lie half a block in from the grid of blocks."""
+    halves = np.pad(windows.repeat(2, axis=0).repeat(2, axis=1), 1, "edge")
+    rows, columns = halves.shape
+    left, top, width, height = cv2.boundingRect(halves.view(np.uint8))
+    x, right = (n * size_wh[0] // columns for n in (left, left + width))
+    y, bottom = (n * size_wh[1] // rows for n in (top, top + height))
     return x, y, max(right - x, 1), max(bottom - y, 1)

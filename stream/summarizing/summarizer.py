@@ -27,8 +27,9 @@ from foveate.summarizing.timeline import Timeline
 if TYPE_CHECKING:
     from foveate.sources.source import Source
 
-_VIEW_EVERY = 0.4  # seconds between the frames that may become a picture
+_VIEW_EVERY = 0.3  # seconds between the frames that may become a picture
 _THUMBNAIL = 1280  # pixels on the long side, at most
+_GLOW = 3  # the power of its strength by which a frame counts in a heat map
 _SAME_SCENE = 0.6  # with this share of the detail in place, it was a pause or a lamp, and no cut
 
 
@@ -47,25 +48,28 @@ class Summarizer:
         self._frames = 0
         self._rows: CsvFile | None = None
         self._last: Frame
-        self._mass: np.ndarray  # the last frame's, which counts for as long as it is shown
+        self._glow: np.ndarray  # the last frame's part in the heat maps, for each second
+        self._shares: np.ndarray  # and its shares: of each region, then of the whole frame
 
     def write(self, frame: Frame, result: Result) -> None:
         if not self._frames:
             self._begin(frame)
         else:
-            self._heat.add(self._mass * (frame.time - self._last.time))
+            self._count_last(frame.time - self._last.time)
             if result.cut and not _same_scene(self._last, frame):
                 self._end_shot(frame.time)
                 self._begin_shot(frame)
         self._last, self._frames = frame, self._frames + 1
-        self._mass = result.saliency / (result.saliency.sum() or 1)
-        self._events.see(frame, result)
-        if frame.time - self._viewed >= _VIEW_EVERY:
+        mass = result.saliency / (result.saliency.sum() or 1)
+        # An empty road has as much mass as a car, and would bury the cars under its specks.
+        self._glow = mass * result.strength**_GLOW
+        self._shares = shares(mass, (*self._boxes.values(), (0, 0, *self._size_wh)), self._size_wh)
+        if self._events.see(frame, result) and frame.time - self._viewed >= _VIEW_EVERY:
             self._viewed, view = frame.time, View.of(frame)
             self._heat.offer(view)
             self._whole.offer(view)
-            self._thumbnails.offer(frame, result, view, self._events.moving)
-        values = [result.strength, *self._shares(self._mass)]
+            self._thumbnails.offer(frame, result, view, self._events.moving, len(self._shots))
+        values = [result.strength, *self._shares[:-1].tolist()]
         self._timeline.add(frame.time, values)
         assert self._rows
         place = frame.index, round(frame.time, 6), len(self._shots) + 1
@@ -78,12 +82,10 @@ class Summarizer:
     def finish(self, incomplete: str | None) -> Report:
         """Write the page and its tables, once there has been a frame."""
         step = 1 / (self._source.rate or 30)
-        self._heat.add(self._mass * step)
+        self._count_last(step)
         end = self._last.time + (0 if self._source.still else step)
         self._end_shot(end)
-        mass = self._whole.mass
-        assert mass is not None
-        overall = self._shares(mass / (mass.sum() or 1))
+        overall = (self._seconds[:-1] / (self._seconds[-1] or 1)).tolist()
         report = Report(
             source=names.title(self._source.name),
             size_wh=self._size_wh,
@@ -110,6 +112,7 @@ class Summarizer:
 
     def _begin(self, frame: Frame) -> None:
         self._size_wh, self._boxes = frame.size_wh, regions.within(self._boxes, frame.size_wh)
+        self._seconds = np.zeros(1 + len(self._boxes))  # of attention, as in `_shares`
         self._timeline = Timeline(frame.time, 1 + len(self._boxes))
         columns = (f"share_{name}" for name in self._boxes)
         header = "frame", "time", "shot", "strength", *columns
@@ -128,8 +131,10 @@ class Summarizer:
         name = self._save(names.SHOT, picture)
         self._shots.append(Shot(self._start, time, self._first, typical, name))
 
-    def _shares(self, mass: np.ndarray) -> list[float]:
-        return shares(mass, tuple(self._boxes.values()), self._size_wh).tolist()
+    def _count_last(self, seconds: float) -> None:
+        """A frame counts for as long as it is shown."""
+        self._heat.add(self._glow * seconds)
+        self._seconds += self._shares * seconds
 
     def _keep_event(self, frame: Frame, box: Box) -> str:
         picture = reduced(frame).copy()

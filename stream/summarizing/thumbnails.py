@@ -14,13 +14,15 @@ _WANTED = 4
 _HELD = 6  # whole frames, each of which is megabytes
 _ALIKE = 10.0  # gray levels between two sketches, under which they show the same
 _DISTINCT = 40.0  # past which they could not be more unlike
-_WORTHY = 0.3  # of the best one's merit
+_MOMENT = 2.0  # seconds within which two frames of a shot show the same, however they look
+_WORTHY = 0.2  # of the best one's merit
 _NO_TARGET, _FACE = 0.2, 1.5  # factors of merit
 
 
 class _Candidate(NamedTuple):
     merit: float
     frame: Frame
+    shot: int
     layout: np.ndarray  # its sketch without its brightness
 
 
@@ -28,9 +30,11 @@ class Thumbnails:
     def __init__(self) -> None:
         self._held: list[_Candidate] = []  # all unlike each other, the best first
 
-    def offer(self, frame: Frame, result: Result, view: View, moving: Box | None) -> None:
+    def offer(
+        self, frame: Frame, result: Result, view: View, moving: Box | None, shot: int
+    ) -> None:
         layout = view.sketch * np.float32(128 / (view.sketch.mean() + 16))
-        new = _Candidate(_merit(result, view.picture, moving), frame, layout - layout.mean())
+        new = _Candidate(_merit(result, view.picture, moving), frame, shot, layout - layout.mean())
         if any(old.merit >= new.merit and _apart(old, new) < _ALIKE for old in self._held):
             return
         unlike = [old for old in self._held if _apart(old, new) >= _ALIKE]
@@ -57,7 +61,10 @@ def _varied(candidates: list[_Candidate], count: int) -> list[_Candidate]:
 
 
 def _apart(one: _Candidate, other: _Candidate) -> float:
-    return float(np.linalg.norm(one.layout - other.layout)) / one.layout.size**0.5
+    levels = float(np.linalg.norm(one.layout - other.layout)) / one.layout.size**0.5
+    if one.shot != other.shot:
+        return levels
+    return min(levels, _ALIKE * abs(one.frame.time - other.frame.time) / _MOMENT)
 
 
 def _merit(result: Result, picture: np.ndarray, moving: Box | None) -> float:
