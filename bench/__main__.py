@@ -18,6 +18,7 @@ TOPICS = (
     "memory",
     "startup",
     "files",
+    "clips",
     "viewer",
     "live",
     "ros",

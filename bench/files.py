@@ -46,14 +46,19 @@ def video_row(footage: Path, folder: Path, rounds: int = 2) -> Row:
 
 
 def memory_rows(footage: Path, folder: Path) -> Iterator[Row]:
+    outputs = ["-o", str(folder / "out.mp4"), "--data", str(folder / "out.jsonl")]
+    yield from peak_rows("run -o --data", footage, folder, ["--target", "red", *outputs])
+
+
+def peak_rows(what: str, footage: Path, folder: Path, options: list[str]) -> Iterator[Row]:
+    """`what` begins with the command's name."""
     clip = repeated(footage, folder / "long.mp4", 10 * SHORT)
-    outputs = ["-o", str(folder / "out.mp4"), "--data", str(folder / "out.jsonl"), "--force"]
-    command = [sys.executable, "-c", PEAK, "run", str(clip), "--target", "red", *outputs, "--end"]
+    command = [sys.executable, "-c", PEAK, what.split()[0], str(clip), *options, "--force", "--end"]
     _, short, long = (  # the first run fills the caches
         int(subprocess.run([*command, str(end)], capture_output=True, check=True).stdout) * 1024e-6
-        for end in (0.1, SHORT, 10 * SHORT)
+        for end in (0.5, SHORT, 10 * SHORT)
     )
-    yield Row("peak memory of `run -o --data`, 1080p", long, "MB", note=f"{10 * SHORT} s of video")
+    yield Row(f"peak memory of `{what}`, 1080p", long, "MB", note=f"{10 * SHORT} s of video")
     yield Row("the same", long / short, "× a tenth of that clip", note=f"{short:.0f} MB")
 
 
@@ -64,13 +69,17 @@ def decode(footage: Path) -> None:
             pass
 
 
-def transcode(footage: Path, out: Path) -> None:
+def transcode(footage: Path, out: Path, width: int | None = None) -> None:
+    """With a `width`, only so much of the middle is kept."""
     form = FORMATS[out.suffix]
     with av.open(str(footage)) as source, av.open(str(out), "w") as target:
         track = source.streams.video[0]
         track.codec_context.thread_type = "AUTO"
-        stream = form.add_video(target, (track.width, track.height), track.guessed_rate)
+        stream = form.add_video(target, (width or track.width, track.height), track.guessed_rate)
         for frame in source.decode(track):
+            if width:
+                frame.crop_left = frame.crop_right = (track.width - width) // 2
+                frame.apply_cropping(unaligned=True)
             frame.pict_type = av.video.frame.PictureType.NONE  # the encoder is to choose
             target.mux(stream.encode(frame))
         target.mux(stream.encode(None))

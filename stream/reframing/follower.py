@@ -12,7 +12,7 @@ from foveate.models.result import Result
 from foveate.outputs.records import Crop
 from foveate.reframing.aspect import DEFAULT_ASPECT, Aspect, ratio
 from foveate.reframing.evidence import Evidence
-from foveate.reframing.path import FASTEST, HARDEST, LEAST_CUT
+from foveate.reframing.path import FASTEST, LEAST_CUT
 from foveate.reframing.window import CELLS, Box, Picture, Window
 
 _MEMORY = 0.2  # seconds over which the frames' evidence is averaged
@@ -23,6 +23,9 @@ _PATIENCE_TO_CUT = 0.4  # likewise, before it leaves for a subject that is out o
 _LEAST_TAKE = 2.0  # seconds between cuts
 _SEARCH = 3.0  # seconds for which it waits for a target that it has lost
 _STIFFNESS = 4.5  # a second: the natural frequency of the spring that pulls it
+_HARDEST = 0.7  # frames a second, in a second: more than a planned pan, as it starts late
+_KEEPING_UP = 0.8  # of the subject's own speed, which is added to the spring's
+_OVERSHOOT = 0.04  # of the frame
 _SETTLED = 0.5  # seconds near its goal, after which it holds still again
 _TICK = 0.02  # seconds: the spring's longest step
 
@@ -70,12 +73,17 @@ class Reframer:
         return x, y, width, height
 
     def _cut_to(self, place: int, time: float) -> None:
-        self._place, self._goal, self._speed = float(place), place, 0.0
+        self._place, self._goal, self._speed, self._heading = float(place), place, 0.0, 0.0
         self._missed, self._near, self._cut_at = 0.0, _SETTLED, time
+        self._best, self._drift = place, 0.0  # where the subject is, and how fast it goes
 
     def _decide(self, window: Window, evidence: Evidence, time: float, elapsed: float) -> None:
         best = int(self._worth.argmax())
-        far = abs(best - self._goal) >= LEAST_CUT * window.length * CELLS
+        least_cut = LEAST_CUT * window.length * CELLS
+        far = abs(best - self._goal) >= least_cut
+        step = best - self._best if abs(best - self._best) < least_cut / 2 else 0
+        speed, self._best = step / max(elapsed, _TICK / 20), best
+        self._drift += (1 - math.exp(-elapsed / _MEMORY)) * (speed - self._drift)
         if self._near < _SETTLED and not far:  # on the move, it stays with its subject
             self._goal, self._missed = best, 0.0
             return
@@ -84,23 +92,32 @@ class Reframer:
         if self._missed < (_PATIENCE_TO_CUT if far else _PATIENCE):
             return
         if not (far and evidence.frames_a_face(window)[best]):
-            self._goal, self._missed, self._near = best, 0.0, 0.0
+            self._goal, self._missed, self._near, self._heading = best, 0.0, 0.0, 0.0
         elif time - self._cut_at >= _LEAST_TAKE:
             self._cut_to(best, time)
 
+    def _way(self) -> float:
+        """To the goal. Having gone a little past it, an operator stays there."""
+        way = self._goal - self._place
+        if abs(way) > _OVERSHOOT * CELLS or not self._heading:
+            self._heading = way
+        return way if way * self._heading > 0 else 0.0
+
     def _move(self, window: Window, elapsed: float) -> None:
-        """A critically damped spring, held to the speed and acceleration of a planned pan."""
-        hardest, fastest, ticks = HARDEST * CELLS, FASTEST * CELLS, math.ceil(elapsed / _TICK)
+        """A critically damped spring, with a limit to its speed and acceleration."""
+        hardest, fastest, ticks = _HARDEST * CELLS, FASTEST * CELLS, math.ceil(elapsed / _TICK)
         for _ in range(ticks):
-            way = self._goal - self._place
+            way = self._way()
             # No faster than it can still stop from, so that it never overshoots.
-            speed = min(_STIFFNESS / 2 * abs(way), math.sqrt(hardest * abs(way)), fastest)
-            pull = 2 * _STIFFNESS * (math.copysign(speed, way) - self._speed)
+            speed = min(_STIFFNESS / 2 * abs(way), math.sqrt(hardest * abs(way)))
+            if self._near < _SETTLED and self._drift * way > 0:
+                speed += _KEEPING_UP * abs(self._drift)
+            pull = 2 * _STIFFNESS * (math.copysign(min(speed, fastest), way) - self._speed)
             self._speed += min(max(pull, -hardest), hardest) * elapsed / ticks
             self._place += self._speed * elapsed / ticks
         self._place = min(max(self._place, 0), window.places - 1)
         if self._near < _SETTLED:
-            self._near = self._near + elapsed if abs(self._goal - self._place) < 2 else 0.0
+            self._near = self._near + elapsed if abs(self._way()) < 2 else 0.0
 
 
 class Following:

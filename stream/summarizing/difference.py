@@ -14,6 +14,7 @@ _NOISE = 4.0  # times the variance that the calmest quarter of the picture leave
 _MOST_NOISE = 15.0**2  # more than this is a camera on the move
 _UNLIKE = 0.65  # a correlation under this is more than the shift of a pixel
 _UNMOVED = 0.93
+_SAME_SCENE = 0.6
 _SURROUND = 9, 9
 _SPARSE = 6  # pixels between those that measure the light
 _RELIT = 1.03  # a ratio of brightness
@@ -43,6 +44,15 @@ class Difference(NamedTuple):
         detailed = likeness[detail > _DETAIL + noise]
         kept = np.count_nonzero(detailed > _UNMOVED) / max(len(detailed), 1)
         return cls(changed, after > before, kept)
+
+
+def same_scene(before: Frame, after: Frame) -> bool:
+    """Whether only the light has changed, or time has passed. A logo or black bars don't count."""
+    if before.size_wh != after.size_wh:
+        return False
+    first, second, likeness = local_moments(_detail(glance(before)), _detail(glance(after)))
+    detail = np.minimum(first, second)
+    return bool(np.median(likeness[detail >= np.median(detail)]) > _SAME_SCENE)
 
 
 def glance(frame: Frame) -> np.ndarray:

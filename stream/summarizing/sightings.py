@@ -108,8 +108,10 @@ def _enough(changed: np.ndarray) -> bool:
 def _around(windows: np.ndarray, size_wh: Size) -> Box:
     """In the frame's pixels. Windows lie half a block in from the grid of blocks."""
     halves = np.pad(windows.repeat(2, axis=0).repeat(2, axis=1), 1, "edge")
+    # A window notices a thing from some way off.
+    inner = cv2.erode(cv2.dilate(halves.view(np.uint8), _AROUND), _AROUND, iterations=2)
     rows, columns = halves.shape
-    left, top, width, height = cv2.boundingRect(halves.view(np.uint8))
+    left, top, width, height = cv2.boundingRect(inner if inner.any() else halves.view(np.uint8))
     x, right = (n * size_wh[0] // columns for n in (left, left + width))
     y, bottom = (n * size_wh[1] // rows for n in (top, top + height))
     return x, y, max(right - x, 1), max(bottom - y, 1)

@@ -15,7 +15,7 @@ from foveate.outputs.pictures import write_picture
 from foveate.overlay.marks import draw_box
 from foveate.summarizing import folder as names
 from foveate.summarizing import regions, tables
-from foveate.summarizing.difference import Difference, glance
+from foveate.summarizing.difference import same_scene
 from foveate.summarizing.events import Events
 from foveate.summarizing.folder import Folder
 from foveate.summarizing.heat import Heat, View, reduced, shares
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 _VIEW_EVERY = 0.3  # seconds between the frames that may become a picture
 _THUMBNAIL = 1280  # pixels on the long side, at most
 _GLOW = 3  # the power of its strength by which a frame counts in a heat map
-_SAME_SCENE = 0.6  # with this share of the detail in place, it was a pause or a lamp, and no cut
 
 
 class Summarizer:
@@ -56,7 +55,7 @@ class Summarizer:
             self._begin(frame)
         else:
             self._count_last(frame.time - self._last.time)
-            if result.cut and not _same_scene(self._last, frame):
+            if result.cut and not same_scene(self._last, frame):
                 self._end_shot(frame.time)
                 self._begin_shot(frame)
         self._last, self._frames = frame, self._frames + 1
@@ -146,9 +145,3 @@ class Summarizer:
         name = numbered.name(pattern, self._pictures[pattern])
         write_picture(self._folder.begin(name), picture)
         return name
-
-
-def _same_scene(before: Frame, after: Frame) -> bool:
-    if before.size_wh != after.size_wh:
-        return False
-    return Difference.between(glance(before), glance(after)).kept > _SAME_SCENE

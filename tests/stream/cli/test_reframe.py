@@ -65,7 +65,10 @@ def test_the_video_is_the_data_s_crops_with_sound_and_times(how, capsys):
     assert lines[3] == {"frame": 3, "time": 0.1, "crop": [lines[3]["crop"][0], 0, 102, 180]}
     boxes = [line["crop"] for line in lines]
     misses = np.abs(320 * middles(boxes) - walk(np.arange(90) / 30))
-    assert (misses.max() if not how else np.median(misses)) < (37 if not how else 51)
+    if how:  # it can't foresee the start, and catches up
+        assert np.median(misses) < 51 and misses[-1] < 37
+    else:
+        assert misses.max() < 37
     assert worst_difference("clip.mp4", "out.mp4", boxes) < 3
     np.testing.assert_allclose(videos.stamps("out.mp4"), videos.stamps("clip.mp4"), atol=1e-3)
     assert videos.beep_time("out.mp4") == pytest.approx(videos.beep_time("clip.mp4"), abs=0.01)
