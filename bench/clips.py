@@ -1,4 +1,4 @@
-"""`reframe` and `summarize`: their time against the least that they could take, and their memory."""
+"""`reframe` and `summarize`: their time against the least it could be, and their memory."""
 
 import tempfile
 from collections.abc import Callable, Iterator

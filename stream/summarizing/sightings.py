@@ -72,7 +72,7 @@ class Changes:
             yield Sighting(MOVED, box, usual.sum(), since=self.habits.since)
 
     def unfamiliar(self, frame: Frame, result: Result) -> Iterator[Sighting]:
-        """Even a scene that was learned has a peak of novelty. So the place must also have changed."""
+        """Even a learned scene has a peak of novelty, so the place must also have changed."""
         if NOVELTY not in result.maps:
             return
         changed = Difference.between(self._opening, glance(frame)).changed & self._heeded
