@@ -81,11 +81,11 @@ def _process(task: Task) -> Outcome:
     content = Stamp.of(source, [receipt.input for receipt in receipts.values() if receipt])
 
     finished = {
-        path: receipt
+        path: found
         for role, path in outputs.items()
-        if (receipt := receipts[path])
-        and (receipt.input.digest, receipt.settings) == (content.digest, task.settings_of(role))
-        and not receipt.ended_early
+        if (found := receipts[path])
+        and (found.input.digest, found.settings) == (content.digest, task.settings_of(role))
+        and not found.ended_early
     }
     if len(finished) == len(outputs):
         for path, receipt in finished.items():  # so that the next look need not read either file

@@ -126,7 +126,7 @@ def add_region_option(group: argparse._ArgumentGroup) -> None:
 
 
 def regions(args: argparse.Namespace) -> dict[str, tuple[int, int, int, int]]:
-    boxes = {}
+    boxes: dict[str, tuple[int, int, int, int]] = {}
     for named in args.region or ():
         if twice := boxes.keys() & named:
             raise ValueError(f"two regions are named {twice.pop()!r}: give each its own name")

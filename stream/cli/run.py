@@ -40,7 +40,10 @@ examples:
 STATUSES = (
     "exit status: 0 done, 1 error, 2 wrong command line, 3 the input ended early, 130 interrupted"
 )
-SOURCES = "a video, a picture, a folder of frames, a bag, a URL, a camera's index or device, or - for standard input"
+SOURCES = (
+    "a video, a picture, a folder of frames, a bag, a URL, a camera's index or device, "
+    "or - for standard input"
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

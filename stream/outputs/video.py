@@ -63,12 +63,13 @@ class VideoOutput[Answer]:
         form, rate = self._format, Fraction(hint).limit_denominator(1001)
         options = form.muxer_options
         container = av.open(f"file:{self._path}", "w", form.muxer, container_options=options)
-        stored = isinstance(picture, av.VideoFrame)
-        height, width = self._shape = (
-            (picture.height, picture.width) if stored else picture.shape[:2]
-        )
+        if isinstance(picture, av.VideoFrame):
+            self._shape, tags = (picture.height, picture.width), TAGS
+        else:
+            self._shape, tags = picture.shape[:2], ()
+        height, width = self._shape
         self._stream, self._zero = form.add_video(container, (width, height), rate), zero
-        for tag in TAGS if stored else ():
+        for tag in tags:
             setattr(self._stream.codec_context, tag, getattr(picture, tag))
         self._sounds = [
             Sound(track, container, form.sound_copied, form.sound_encoder or "", zero)

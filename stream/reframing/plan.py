@@ -21,6 +21,8 @@ _STRETCH, _AHEAD = round(120 / STEP), round(20 / STEP)
 class Plan:
     """A sink that takes a recording's results. Once closed, it has a crop for each frame."""
 
+    _looked: int
+
     def __init__(self, ratio: float, *, still: bool = False) -> None:
         self._ratio, self._still = ratio, still
         self._numbers, self._times, self._boxes = array("I"), array("d"), array("I")

@@ -6,7 +6,8 @@ import numpy as np
 
 from foveate.kernels.pixels.yuv import Luma
 
-TAGS = "colorspace", "color_primaries", "color_trc", "color_range"  # of frames and encoders alike
+# Frames and encoders have the same names for them.
+TAGS: tuple[str, ...] = "colorspace", "color_primaries", "color_trc", "color_range"
 
 
 class Colors(NamedTuple):

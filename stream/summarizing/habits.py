@@ -37,4 +37,4 @@ class Habits:
 
 def _in_small_patches(cells: np.ndarray) -> np.ndarray:
     _, patches, stats, _ = cv2.connectedComponentsWithStats(cells.view(np.uint8))
-    return cells & (stats[patches, cv2.CC_STAT_AREA] < SMALL * cells.size)
+    return cells & (np.take(stats[:, cv2.CC_STAT_AREA], patches.astype(int)) < SMALL * cells.size)

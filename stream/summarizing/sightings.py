@@ -63,7 +63,7 @@ class Changes:
         self.habits.note(changed, frame.time)
         if _enough(news := changed & ~self.habits.cells):
             # The place that a thing has just left has changed too, but has mostly lost detail.
-            count, there = np.count_nonzero(news), news & gained
+            count, there = int(news.sum()), news & gained
             present = np.count_nonzero(there) > _PRESENT * count
             box = _around(there if present else news, frame.size_wh)
             yield Sighting(APPEARED if present else VANISHED, box, count, cells=news)

@@ -47,6 +47,7 @@ class Summarizer:
         self._frames = 0
         self._rows: CsvFile | None = None
         self._last: Frame
+        self._viewed: float
         self._glow: np.ndarray  # the last frame's part in the heat maps, for each second
         self._shares: np.ndarray  # and its shares: of each region, then of the whole frame
 

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -13,6 +14,7 @@ import numpy as np
 import pytest
 from support import videos
 from support.footage import PALE, disc, frames, ground, middles
+from support.rtsp import RtspServer, running
 from support.videos import BEEP, H264
 
 import foveate
@@ -204,3 +206,16 @@ def test_a_terminal_shows_the_progress_of_both_passes(capsys, monkeypatch):
     assert reframe("clip.mp4 --end 0.3 -o out.mp4") == 0
     shown = capsys.readouterr().err
     assert "looking:" in shown and "cropping:" in shown
+
+
+def test_a_stream_is_cropped_as_it_comes_until_ctrl_c():
+    with RtspServer() as server, server.publish():
+        assert reframe(server.url) == 1  # nothing is recorded unasked
+        command = [sys.executable, "-m", "foveate", "reframe", server.url, "-o", "out.mp4"]
+        with running([*command, "--data", "-"], stdout=subprocess.PIPE) as child:
+            lines = [child.stdout.readline() for _ in range(5)]
+            child.send_signal(signal.SIGINT)
+            lines += child.stdout.readlines()
+            assert child.wait(60) == 0
+    assert {tuple(json.loads(line)["crop"][1:]) for line in lines} == {(0, 136, 240)}
+    assert [image.shape for image in images("out.mp4")] == [(240, 136, 3)] * len(lines)
