@@ -1,7 +1,7 @@
 """Attention added up over time, and a typical frame to show it on."""
 
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -24,14 +24,15 @@ def reduced(frame: Frame, longest: int = _VIEW) -> np.ndarray:
     return frame.resized((max(round(width * scale), 1), max(round(height * scale), 1)))
 
 
-class View(NamedTuple):
+def sketch(frame: Frame) -> np.ndarray:
+    """A few pixels, to compare frames by."""
+    return resize(glance(frame), _SKETCH_WH)
+
+
+class _View(NamedTuple):
     time: float
     picture: np.ndarray
-    sketch: np.ndarray  # a few pixels, to compare frames by
-
-    @classmethod
-    def of(cls, frame: Frame) -> Self:
-        return cls(frame.time, reduced(frame), resize(glance(frame), _SKETCH_WH))
+    sketch: np.ndarray
 
 
 class Heat:
@@ -39,7 +40,7 @@ class Heat:
 
     def __init__(self) -> None:
         self.mass: np.ndarray | None = None  # seconds of attention on each cell
-        self._views: list[View] = []  # evenly spread over the stretch
+        self._views: list[_View] = []  # evenly spread over the stretch
         self._offered, self._stride = 0, 1
 
     def add(self, mass: np.ndarray) -> None:
@@ -47,9 +48,9 @@ class Heat:
             mass = resampled(mass, self.mass.shape) * mass.size / self.mass.size
         self.mass = mass.astype(float) if self.mass is None else self.mass + mass
 
-    def offer(self, view: View) -> None:
+    def offer(self, frame: Frame) -> None:
         if self._offered % self._stride == 0:
-            self._views.append(view)
+            self._views.append(_View(frame.time, reduced(frame), sketch(frame)))
         if len(self._views) > _MOST_VIEWS:
             self._views, self._stride = self._views[::2], 2 * self._stride
         self._offered += 1

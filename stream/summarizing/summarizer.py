@@ -1,5 +1,6 @@
 """The sink that watches a recording, and writes its summary."""
 
+import contextlib
 import math
 from collections import Counter
 from typing import TYPE_CHECKING
@@ -18,7 +19,7 @@ from foveate.summarizing import regions, tables
 from foveate.summarizing.difference import same_scene
 from foveate.summarizing.events import Events
 from foveate.summarizing.folder import Folder
-from foveate.summarizing.heat import Heat, View, reduced, shares
+from foveate.summarizing.heat import Heat, reduced, shares
 from foveate.summarizing.page import page
 from foveate.summarizing.report import Box, RegionShare, Report, Shot, Thumbnail
 from foveate.summarizing.thumbnails import Thumbnails
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 _VIEW_EVERY = 0.3  # seconds between the frames that may become a picture
 _THUMBNAIL = 1280  # pixels on the long side, at most
+_ROWS = 100  # of the timeline, that are written at once
 _GLOW = 3  # the power of its strength by which a frame counts in a heat map
 
 
@@ -45,7 +47,8 @@ class Summarizer:
         self._shots: list[Shot] = []
         self._pictures = Counter[str]()
         self._frames = 0
-        self._rows: CsvFile | None = None
+        self._table: CsvFile | None = None
+        self._rows: list[tuple] = []
         self._last: Frame
         self._viewed: float
         self._glow: np.ndarray  # the last frame's part in the heat maps, for each second
@@ -65,19 +68,21 @@ class Summarizer:
         self._glow = mass * result.strength**_GLOW
         self._shares = shares(mass, (*self._boxes.values(), (0, 0, *self._size_wh)), self._size_wh)
         if self._events.see(frame, result) and frame.time - self._viewed >= _VIEW_EVERY:
-            self._viewed, view = frame.time, View.of(frame)
-            self._heat.offer(view)
-            self._whole.offer(view)
-            self._thumbnails.offer(frame, result, view, self._events.moving, len(self._shots))
+            self._viewed = frame.time
+            self._heat.offer(frame)
+            self._whole.offer(frame)
+            self._thumbnails.offer(frame, result, self._events.moving, len(self._shots))
         values = [result.strength, *self._shares[:-1].tolist()]
         self._timeline.add(frame.time, values)
-        assert self._rows
         place = frame.index, round(frame.time, 6), len(self._shots) + 1
-        self._rows.put_rows([(*place, *(round(value, 4) for value in values))])
+        self._rows.append((*place, *(round(value, 4) for value in values)))
+        if len(self._rows) == _ROWS:
+            self._write_rows()
 
     def close(self) -> None:
-        if self._rows:
-            self._rows.close()
+        if self._table:
+            with contextlib.closing(self._table):
+                self._write_rows()
 
     def finish(self, incomplete: str | None) -> Report:
         """Write the page and its tables, once there has been a frame."""
@@ -116,7 +121,7 @@ class Summarizer:
         self._timeline = Timeline(frame.time, 1 + len(self._boxes))
         columns = (f"share_{name}" for name in self._boxes)
         header = "frame", "time", "shot", "strength", *columns
-        self._rows = CsvFile(str(self._folder.begin(names.TIMELINE)), header)
+        self._table = CsvFile(str(self._folder.begin(names.TIMELINE)), header)
         self._begin_shot(frame)
 
     def _begin_shot(self, frame: Frame) -> None:
@@ -130,6 +135,11 @@ class Summarizer:
         typical, picture = self._heat.drawn()
         name = self._save(names.SHOT, picture)
         self._shots.append(Shot(self._start, time, self._first, typical, name))
+
+    def _write_rows(self) -> None:
+        assert self._table
+        self._table.put_rows(self._rows)
+        self._rows = []
 
     def _count_last(self, seconds: float) -> None:
         """A frame counts for as long as it is shown."""

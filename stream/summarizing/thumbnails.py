@@ -7,7 +7,7 @@ import numpy as np
 from foveate.models.frame import Frame
 from foveate.models.result import Result
 from foveate.summarizing.composition import sharpness, wholeness
-from foveate.summarizing.heat import View
+from foveate.summarizing.heat import reduced, sketch
 from foveate.summarizing.report import Box
 
 _WANTED = 4
@@ -15,7 +15,10 @@ _HELD = 6  # whole frames, each of which is megabytes
 _ALIKE = 10.0  # gray levels between two sketches, under which they show the same
 _DISTINCT = 40.0  # past which they could not be more unlike
 _MOMENT = 2.0  # seconds within which two frames of a shot show the same, however they look
-_WORTHY = 0.2  # of the best one's merit
+_WORTHY = 0.3  # of the best one's merit
+_COARSEST, _FINEST = 320, 640  # pixels on the long side of the picture whose sharpness is measured
+_MARGIN = 16  # of those, around the subject
+_SHARPEST = 1.0  # any more is noise
 _NO_TARGET, _FACE = 0.2, 1.5  # factors of merit
 
 
@@ -30,11 +33,17 @@ class Thumbnails:
     def __init__(self) -> None:
         self._held: list[_Candidate] = []  # all unlike each other, the best first
 
-    def offer(
-        self, frame: Frame, result: Result, view: View, moving: Box | None, shot: int
-    ) -> None:
-        layout = view.sketch * np.float32(128 / (view.sketch.mean() + 16))
-        new = _Candidate(_merit(result, view.picture, moving), frame, shot, layout - layout.mean())
+    def offer(self, frame: Frame, result: Result, moving: Box | None, shot: int) -> None:
+        subject = _subject(result, moving)
+        if subject is None:
+            return
+        promise = result.strength**2 * wholeness(subject, result.size_wh)
+        promise *= (_NO_TARGET if result.found is False else 1) * (_FACE if result.faces else 1)
+        if self._held and promise * _SHARPEST < _WORTHY * self._held[0].merit:
+            return
+        colors = sketch(frame)
+        layout = colors * np.float32(128 / (colors.mean() + 16))
+        new = _Candidate(promise * _sharpness(frame, subject), frame, shot, layout - layout.mean())
         if any(old.merit >= new.merit and _apart(old, new) < _ALIKE for old in self._held):
             return
         unlike = [old for old in self._held if _apart(old, new) >= _ALIKE]
@@ -67,17 +76,17 @@ def _apart(one: _Candidate, other: _Candidate) -> float:
     return min(levels, _ALIKE * abs(one.frame.time - other.frame.time) / _MOMENT)
 
 
-def _merit(result: Result, picture: np.ndarray, moving: Box | None) -> float:
-    """The subject is a match, or else a face, or what moves, or what stands out most."""
+def _subject(result: Result, moving: Box | None) -> Box | None:
+    """A match, or else a face, or what moves, or what stands out most."""
     foci = sorted(result.foci, key=lambda focus: -focus.score)
     matches = [focus.box for focus in foci if focus.target]
-    subjects = [*matches, *result.faces, *([moving] if moving else []), *(f.box for f in foci)]
-    if not subjects:
-        return 0.0
-    x, y, width, height = subjects[0]
-    scale = len(picture) / result.size_wh[1]
-    rows = slice(int(y * scale), int((y + height) * scale) + 1)
-    columns = slice(int(x * scale), int((x + width) * scale) + 1)
-    merit = result.strength**2 * wholeness(subjects[0], result.size_wh)
-    merit *= (sharpness(picture) * sharpness(picture[rows, columns])) ** 0.5
-    return merit * (_NO_TARGET if result.found is False else 1) * (_FACE if result.faces else 1)
+    return next(filter(None, [*matches, *result.faces, moving, *(f.box for f in foci)]), None)
+
+
+def _sharpness(frame: Frame, subject: Box) -> float:
+    """Of the subject and around it. A decoder's frame is quickest to shrink by half or more."""
+    picture = reduced(frame, min(max(max(frame.size_wh) // 2, _COARSEST), _FINEST))
+    x, y, width, height = np.multiply(subject, len(picture) / frame.size_wh[1]).astype(int)
+    rows = slice(max(y - _MARGIN, 0), y + height + _MARGIN)
+    columns = slice(max(x - _MARGIN, 0), x + width + _MARGIN)
+    return min(sharpness(picture[rows, columns]), _SHARPEST)
