@@ -208,9 +208,10 @@ def test_a_terminal_shows_the_progress_of_both_passes(capsys, monkeypatch):
     assert "looking:" in shown and "cropping:" in shown
 
 
-def test_a_stream_is_cropped_as_it_comes_until_ctrl_c():
+def test_a_stream_is_cropped_as_it_comes_until_ctrl_c(capsys):
     with RtspServer() as server, server.publish():
-        assert reframe(server.url) == 1  # nothing is recorded unasked
+        assert reframe(server.url) == 1
+        assert "only if you ask" in capsys.readouterr().err
         command = [sys.executable, "-m", "foveate", "reframe", server.url, "-o", "out.mp4"]
         with running([*command, "--data", "-"], stdout=subprocess.PIPE) as child:
             lines = [child.stdout.readline() for _ in range(5)]
