@@ -6,21 +6,26 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from foveate.kernels.pixels.grids import centers, resampled
-from foveate.models.result import Result
-from foveate.reframing.window import CELLS, Box, Window
+from foveate.models.catalog import FLICKER, MOTION
+from foveate.models.result import Box, Result
+from foveate.reframing.window import CELLS, Window
 
 _SHARPEN = 1.5  # the map's power: a crop is for the subject, more than for the odd glance
 _SOFT_EDGE = 0.3  # of the crop's half-length, over which a thing at its edge fades out of it
-_COMPOSURE = 0.25  # how much less a thing is worth at the crop's edge than in its middle
+_COMPOSURE = 0.15  # how much less a thing is worth at the crop's edge than in its middle
 # A frame that is much weaker than its shot's strongest counts for little. So over an empty road,
 # the crop waits where the next car will be.
 _FULL_STRENGTH, _FADING = 0.7, 4
 _LEAST_PEAK = 0.4
 _MATCH = 3.0  # a target's worth, where all of a frame's attention is worth 1
-_FACE = 0.3  # the largest face's worth, besides the attention on it
-_HALVED = 0.6  # the cost of an edge through the largest face
-_CLEARANCE = 0.1  # of a face's size, which is kept clear on each side of it
+_FACE = 0.1  # a face's worth, besides the attention on it
+_HALVED = 0.3  # the cost of an edge through one
+_SPEAKER = 0.3  # what the faces share by how much they move, as a speaker's does
+_STIR = 0.05  # on the maps of motion and flicker: less than this is no sign of speech
+_HAIR = 0.2  # of a head's box, on each side, is not the face
+_CLEARANCE = 0.1  # of a thing's size, which is kept clear on each side of it
 _SMALL_FACE = 0.06  # of the frame: a face under this is one of a crowd, and counts for less
+_NOTICED = 0.5  # a face with less attention than this, where the peak is 1, counts for less too
 _MIDDLE = 0.002  # the pull toward the middle, which decides when nothing else does
 
 
@@ -28,7 +33,9 @@ class Evidence(NamedTuple):
     attention: tuple[np.ndarray, np.ndarray]  # its share in each column, and in each row
     strength: float
     faces: np.ndarray  # (face, start or end, axis), as fractions of the frame
-    matches: np.ndarray  # likewise
+    prominence: np.ndarray  # of each face, in 0..1
+    liveliness: np.ndarray  # its share of their movement
+    matches: np.ndarray  # as the faces
     scores: np.ndarray  # of the matches
 
     @classmethod
@@ -36,10 +43,18 @@ class Evidence(NamedTuple):
         mass = result.saliency**_SHARPEN
         mass /= max(mass.sum(), 1e-9)
         matches = [focus for focus in result.foci if focus.target]
+        heads = _corners(result.faces, result)
+        faces = heads + _HAIR * (heads[:, ::-1] - heads)
+        sizes = np.minimum(np.ptp(heads[..., 0], axis=1) / _SMALL_FACE, 1)
+        stirs = np.zeros(len(faces))
+        for name in result.maps.keys() & {MOTION, FLICKER}:
+            stirs += _peaks(result.maps[name], faces)
         return cls(
             (mass.sum(axis=0), mass.sum(axis=1)),
             result.strength,
-            _corners(result.faces, result),
+            faces,
+            (sizes * np.minimum(_peaks(result.saliency, heads) / _NOTICED, 1)) ** 2,
+            stirs / (stirs.sum() + _STIR),
             _corners(tuple(focus.box for focus in matches), result),
             np.array([focus.score for focus in matches]),
         )
@@ -54,11 +69,10 @@ class Evidence(NamedTuple):
         weight = min(self.strength / (_FULL_STRENGTH * max(peak, _LEAST_PEAK)), 1) ** _FADING
         worth = weight * (_keeps(window, len(shares)) @ shares)
         if len(self.faces):
-            sizes = np.diff(self.faces, axis=1)[:, 0, 0]
-            weights = (sizes / max(sizes.max(), _SMALL_FACE)) ** 2
-            shown = _shown(self.faces, window)
+            weights, shown = self.prominence, _shown(self.faces, window)
             halved = np.minimum(4 * np.minimum(shown, 1 - shown), 1)
             worth = worth + (_FACE * shown - _HALVED * halved) @ weights / max(weights.sum(), 1)
+            worth += _SPEAKER * shown**2 @ (weights * self.liveliness)
         if searching:
             worth = worth / 10
         middles = _middles(window)
@@ -75,6 +89,12 @@ class Evidence(NamedTuple):
 
 def _corners(boxes: tuple[Box, ...], result: Result) -> np.ndarray:
     return np.array(boxes, float).reshape(-1, 2, 2).cumsum(axis=1) / result.size_wh
+
+
+def _peaks(values: np.ndarray, things: np.ndarray) -> np.ndarray:
+    """A map's highest value on each thing."""
+    cells = (things * values.shape[::-1]).astype(int)
+    return np.array([values[t : b + 1, x : r + 1].max(initial=0) for (x, t), (r, b) in cells])
 
 
 def _shown(things: np.ndarray, window: Window) -> np.ndarray:
