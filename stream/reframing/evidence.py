@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from foveate.kernels.pixels.grids import centers, resampled
-from foveate.models.catalog import FLICKER, MOTION
 from foveate.models.result import Box, Result
 from foveate.reframing.window import CELLS, Window
 
@@ -20,9 +19,8 @@ _LEAST_PEAK = 0.4
 _MATCH = 3.0  # a target's worth, where all of a frame's attention is worth 1
 _FACE = 0.1  # a face's worth, besides the attention on it
 _HALVED = 0.3  # the cost of an edge through one
-_SPEAKER = 0.3  # what the faces share by how much they move, as a speaker's does
-_STIR = 0.05  # on the maps of motion and flicker: less than this is no sign of speech
-_HAIR = 0.2  # of a head's box, on each side, is not the face
+_SPEAKER = 0.5  # what the one who speaks is worth on top
+_HAIR = 0.15  # of a head's box, on each side, is not the face
 _CLEARANCE = 0.1  # of a thing's size, which is kept clear on each side of it
 _SMALL_FACE = 0.06  # of the frame: a face under this is one of a crowd, and counts for less
 _NOTICED = 0.5  # a face with less attention than this, where the peak is 1, counts for less too
@@ -34,27 +32,24 @@ class Evidence(NamedTuple):
     strength: float
     faces: np.ndarray  # (face, start or end, axis), as fractions of the frame
     prominence: np.ndarray  # of each face, in 0..1
-    liveliness: np.ndarray  # its share of their movement
+    speech: np.ndarray  # its share of the speaking
     matches: np.ndarray  # as the faces
     scores: np.ndarray  # of the matches
 
     @classmethod
-    def of(cls, result: Result) -> Self:
+    def of(cls, result: Result, speech: np.ndarray) -> Self:
         mass = result.saliency**_SHARPEN
         mass /= max(mass.sum(), 1e-9)
         matches = [focus for focus in result.foci if focus.target]
         heads = _corners(result.faces, result)
         faces = heads + _HAIR * (heads[:, ::-1] - heads)
         sizes = np.minimum(np.ptp(heads[..., 0], axis=1) / _SMALL_FACE, 1)
-        stirs = np.zeros(len(faces))
-        for name in result.maps.keys() & {MOTION, FLICKER}:
-            stirs += _peaks(result.maps[name], faces)
         return cls(
             (mass.sum(axis=0), mass.sum(axis=1)),
             result.strength,
             faces,
             (sizes * np.minimum(_peaks(result.saliency, heads) / _NOTICED, 1)) ** 2,
-            stirs / (stirs.sum() + _STIR),
+            speech,
             _corners(tuple(focus.box for focus in matches), result),
             np.array([focus.score for focus in matches]),
         )
@@ -72,7 +67,7 @@ class Evidence(NamedTuple):
             weights, shown = self.prominence, _shown(self.faces, window)
             halved = np.minimum(4 * np.minimum(shown, 1 - shown), 1)
             worth = worth + (_FACE * shown - _HALVED * halved) @ weights / max(weights.sum(), 1)
-            worth += _SPEAKER * shown**2 @ (weights * self.liveliness)
+            worth += _SPEAKER * shown**2 @ (weights * self.speech)
         if searching:
             worth = worth / 10
         middles = _middles(window)

@@ -13,6 +13,7 @@ from foveate.outputs.records import Crop
 from foveate.reframing.aspect import DEFAULT_ASPECT, Aspect, ratio
 from foveate.reframing.evidence import Evidence
 from foveate.reframing.path import FASTEST, LEAST_CUT
+from foveate.reframing.speech import Speech
 from foveate.reframing.window import CELLS, Box, Picture, Window
 
 _MEMORY = 0.2  # seconds over which the frames' evidence is averaged
@@ -41,7 +42,7 @@ class Reframer:
 
     def __init__(self, aspect: Aspect = DEFAULT_ASPECT) -> None:
         self._ratio = ratio(aspect)
-        self._picture = Picture()
+        self._picture, self._speech = Picture(), Speech()
         self._window: Window | None = None
         self._time = self._matched = -math.inf
         self._peak = 0.0  # of strength
@@ -57,13 +58,14 @@ class Reframer:
         self._picture.see(frame)
         inside, even = self._picture.box(), result.time is not None
         window = Window.inside(inside, frame.size_wh, self._ratio, even=even)
-        evidence, elapsed = Evidence.of(result), max(time - self._time, 0)
+        evidence = Evidence.of(result, self._speech.shares(frame, result))
+        elapsed = max(time - self._time, 0)
         self._peak = max(self._peak * math.exp(-elapsed / _PEAK_MEMORY), evidence.strength)
         self._matched = time if len(evidence.matches) else self._matched
         worth = evidence.worth(window, self._peak, searching=time - self._matched < _SEARCH)
         if anew or window != self._window:
             self._window, self._worth = window, worth
-            self._cut_to(int(worth.argmax()), time)
+            self._cut_to(int(worth.argmax()), -math.inf)  # a first guess may be mended at once
         else:
             self._worth += (1 - math.exp(-elapsed / _MEMORY)) * (worth - self._worth)
             self._decide(window, evidence, time, elapsed)

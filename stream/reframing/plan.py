@@ -11,6 +11,7 @@ from foveate.models.result import Result
 from foveate.outputs.records import Crop
 from foveate.reframing.evidence import Evidence
 from foveate.reframing.path import STEP, Path
+from foveate.reframing.speech import Speech
 from foveate.reframing.window import Picture, Window
 
 _LOOKS = 3  # frames that are weighed in each step
@@ -26,7 +27,7 @@ class Plan:
     def __init__(self, ratio: float, *, still: bool = False) -> None:
         self._ratio, self._still = ratio, still
         self._numbers, self._times, self._boxes = array("I"), array("d"), array("I")
-        self._picture = Picture()
+        self._picture, self._speech = Picture(), Speech()
         self._begin_shot()
 
     def write(self, frame: Frame, result: Result) -> None:
@@ -44,7 +45,7 @@ class Plan:
         self._steps += [self._steps[-1][-1:] for _ in range(step - len(self._steps))]
         if step == len(self._steps):
             self._steps.append([])
-        self._steps[-1].append(Evidence.of(result))
+        self._steps[-1].append(Evidence.of(result, self._speech.shares(frame, result)))
         if len(self._steps) > _STRETCH + _AHEAD:
             self._settle(_STRETCH)
 
