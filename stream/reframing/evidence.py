@@ -9,7 +9,7 @@ from foveate.kernels.pixels.grids import centers, resampled
 from foveate.models.result import Box, Result
 from foveate.reframing.window import CELLS, Window
 
-_SHARPEN = 1.5  # the map's power: a crop is for the subject, more than for the odd glance
+_SHARPEN = 1.25  # the map's power: a crop is for the subject, more than for the odd glance
 _SOFT_EDGE = 0.3  # of the crop's half-length, over which a thing at its edge fades out of it
 _COMPOSURE = 0.15  # how much less a thing is worth at the crop's edge than in its middle
 # A frame that is much weaker than its shot's strongest counts for little. So over an empty road,
@@ -18,10 +18,9 @@ _FULL_STRENGTH, _FADING = 0.7, 4
 _LEAST_PEAK = 0.4
 _MATCH = 3.0  # a target's worth, where all of a frame's attention is worth 1
 _FACE = 0.1  # a face's worth, besides the attention on it
-_HALVED = 0.3  # the cost of an edge through one
+_HALVED = 0.2  # the cost of an edge through one
 _SPEAKER = 0.5  # what the one who speaks is worth on top
 _HAIR = 0.15  # of a head's box, on each side, is not the face
-_CLEARANCE = 0.1  # of a thing's size, which is kept clear on each side of it
 _SMALL_FACE = 0.06  # of the frame: a face under this is one of a crowd, and counts for less
 _NOTICED = 0.5  # a face with less attention than this, where the peak is 1, counts for less too
 _MIDDLE = 0.002  # the pull toward the middle, which decides when nothing else does
@@ -95,8 +94,8 @@ def _peaks(values: np.ndarray, things: np.ndarray) -> np.ndarray:
 def _shown(things: np.ndarray, window: Window) -> np.ndarray:
     """(place, thing): how much of it is in the crop, as a share of the most that any crop holds."""
     starts, ends = things[..., window.axis].T
-    clear, middles, half = _CLEARANCE * (ends - starts), _middles(window), window.length / 2
-    shown = np.minimum(ends + clear, middles + half) - np.maximum(starts - clear, middles - half)
+    middles, half = _middles(window), window.length / 2
+    shown = np.minimum(ends, middles + half) - np.maximum(starts, middles - half)
     return np.maximum(shown, 0) / np.maximum(shown.max(axis=0), 1e-9)
 
 

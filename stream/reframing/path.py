@@ -18,7 +18,7 @@ _REST = round(FASTEST / _UNIT)  # its number among the speeds
 LEAST_CUT = 0.6  # of the crop's length: a shorter jump would look like a fault
 
 # What each move costs, in seconds of all attention kept.
-_SETTING_OFF = 0.1
+_SETTING_OFF = 0.05
 _MOVING = 0.01  # a second
 _SPEEDING = 0.5  # for a change of one frame a second
 _STRAIN = 1.0  # for a second at an acceleration of one, and by its square

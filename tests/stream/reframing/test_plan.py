@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.footage import HEIGHT, WIDTH, hardest_change, middles, seen
+from support.footage import HEIGHT, WIDTH, disc, hardest_change, middles, seen
 
+from foveate import Frame
 from foveate.reframing import plan
 from foveate.reframing.plan import Plan
 
@@ -114,3 +115,15 @@ def test_every_frame_gets_a_crop_of_one_size_inside_it(stops, rate, count, aspec
     assert width[0] == WIDTH or height[0] == HEIGHT
     assert abs(width[0] - aspect * height[0]) <= 2 * max(aspect, 1)
     assert ((x >= 0) & (x + width <= WIDTH) & (y >= 0) & (y + height <= HEIGHT)).all()
+
+
+def test_of_two_faces_with_equal_attention_it_shows_the_one_whose_mouth_moves():
+    def talking(frame):
+        x = 64 if frame.time < 4 else 256
+        mouth = disc(frame.image, x, 98, 2 + 3 * (frame.index % 2), (20, 20, 20))
+        return Frame(mouth, frame.time, frame.index)
+
+    shown = seen(lambda t: [(0.2, 1), (0.8, 1)], 8, faces=(0.2, 0.8))
+    places = middles(planned((talking(frame), result) for frame, result in shown))
+    assert np.flatnonzero(np.diff(places)) == pytest.approx([40], abs=3)
+    assert places[[0, -1]] == pytest.approx([0.2, 0.8], abs=0.03)
