@@ -20,6 +20,7 @@ TOPICS = (
     "memory",
     "startup",
     "files",
+    "clips",
     "viewer",
     "live",
     "ros",

@@ -1,4 +1,4 @@
-"""Lists as people type them."""
+"""Lists and counts as people write them."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -21,3 +21,7 @@ def named_numbers(pairs: Iterable[str]) -> dict[str, float]:
         except ValueError:
             raise ValueError(f"{pair!r} is not a name and a number, as in motion=3") from None
     return numbers
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,6 +1,6 @@
 """A frame's result as plain data: the line of a JSON Lines file."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from foveate.models.frame import Frame
@@ -9,12 +9,21 @@ if TYPE_CHECKING:
 VERSION = 1  # goes up when a field changes its meaning or leaves, but not when one is added
 
 
+class Crop(NamedTuple):
+    """What to keep of one frame."""
+
+    frame: int
+    time: float
+    box: tuple[int, int, int, int]  # x, y, width, height
+
+
 def record(frame: Frame, result: Result) -> dict[str, Any]:
     return {
         "frame": frame.index,
         "time": round(frame.time, 6),
         "found": result.found,
         "cut": result.cut,
+        "strength": round(result.strength, 4),
         "foci": [_focus(focus) for focus in result.foci],
         "size": list(result.size_wh),
         "version": VERSION,

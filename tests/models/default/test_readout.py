@@ -7,7 +7,6 @@ from support import popout
 import foveate
 from foveate.models.default.readout import READOUT
 
-
 with_and_without_network = pytest.mark.parametrize("model", ["default", "classic"])
 
 
