@@ -74,7 +74,7 @@ class Attention:
         weight: float = DEFAULT_WEIGHT,
         dwell: float = 0.4,
         inhibition: float = 3.0,
-        explore: float = 1.0,
+        explore: float = 0.7,
         center_bias: float = 1.0,
         lateral_inhibition: int = 0,
         channels: Mapping[str, float] | None = None,

@@ -58,7 +58,7 @@ def add_attention_options(parser: argparse.ArgumentParser) -> None:
         "--explore",
         type=float,
         metavar="0..1",
-        help="how far down the list the focus goes; 1 visits all that stands out (default: 1)",
+        help="how far down the list the focus goes; 1 visits all that stands out (default: 0.7)",
     )
     add(
         "--center-bias",
