@@ -23,6 +23,7 @@ from foveate.models.geometry.scene_motion import STILL
 from foveate.models.result import Focus, Result, Visit
 from foveate.models.selection.fusion import cause, fuse
 from foveate.models.selection.ignore import IgnoreMask
+from foveate.models.selection.scanpath import scanpath
 from foveate.models.selection.selector import Selector
 from foveate.models.selection.strength import strength
 from foveate.models.senses import Senses
@@ -54,6 +55,7 @@ class Attention:
         explore: From 0, the strongest thing alone, to 1, everything that stands out.
         center_bias: From 1, people's pull toward the middle, to 0, none. Not in the thesis model.
         lateral_inhibition: Rounds of the thesis's figure 3.7. Thesis model only.
+        seed: Makes a picture's foci those of one simulated viewer, in place of the typical path.
         channels: Weights by name, such as {"motion": 3, "color": 0}. Each is 1 by default.
         camera: Intrinsics, which give each focus a ray, a pan and a tilt. By default, the frame's.
         ignore: A mask of any size, nonzero where nothing may win.
@@ -77,6 +79,7 @@ class Attention:
         explore: float = 0.7,
         center_bias: float = 1.0,
         lateral_inhibition: int = 0,
+        seed: int | None = None,
         channels: Mapping[str, float] | None = None,
         camera: Camera | None = None,
         ignore: np.ndarray | None = None,
@@ -189,8 +192,8 @@ class Attention:
         settings = self._settings
         senses = Senses(settings.model)  # apart from the stream's
         percept, mask = senses.perceive(frame, None, settings, self._ignored, anew=True)
-        saliency, regions = fuse(percept, settings, mask)
-        winners = list(enumerate(regions[: settings.foci]))
+        saliency, regions = fuse(percept, settings, mask, still=True)
+        winners = list(enumerate(scanpath(regions, saliency, frame.size_wh, settings)))
         return self._result(frame, percept, saliency, winners, view, bool(percept.matches))
 
     def _advance(self, frame: Frame, time: float, given: View | None) -> Result:

@@ -30,6 +30,7 @@ class Model(NamedTuple):
     # True: a match outranks all else. False: the two maps are summed, and a match only labels.
     pursues_matches: bool
     sees_faces: bool = False
+    predicts_gaze: bool = True  # if not, a picture's foci are its peaks by height
 
 
 _HUES = ("red", "green", "blue", "yellow", "orange")
@@ -84,6 +85,7 @@ MODELS = {
         ),
         palette="thesis",
         pursues_matches=False,
+        predicts_gaze=False,
     ),
 }
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from foveate.kernels.pixels.grids import resampled
+from foveate.models.catalog import BOTTOM_UP
 from foveate.models.frame import Frame, Size
 from foveate.models.geometry.region import Region
 from foveate.models.geometry.scene_motion import STILL, SceneMotion
@@ -23,7 +24,7 @@ class Percept:
 
     maps: Maps = field(default_factory=dict)  # in 0..1; these become `Result.maps`
     features: Maps = field(default_factory=dict)  # for later cues only
-    # Added to `bottom_up`, whose peak is 1. Each has the name of the map that is its cause.
+    # Added to `gaze`, whose peak is 1. Each has the name of the map that is its cause.
     pulls: Maps = field(default_factory=dict)
     matches: tuple[Region, ...] = ()  # the things that match a target, scored 0.5..1
     faces: tuple[Region, ...] = ()
@@ -31,7 +32,13 @@ class Percept:
     cut: bool = False  # whether this frame starts another scene
     relit: bool = False  # whether the light has just changed a lot, as in a flash
     onset: complex | None = None  # where something has suddenly appeared
-    resting: np.ndarray | None = None  # the part of `bottom_up` that is idle gaze, and wins nothing
+    biased: np.ndarray | None = None  # `bottom_up` under the center bias, if the model has one
+    resting: np.ndarray | None = None  # the part of `biased` that is idle gaze, and wins nothing
+
+    @property
+    def gaze(self) -> np.ndarray:
+        """Where people would look, with no task."""
+        return self.maps[BOTTOM_UP] if self.biased is None else self.biased
 
     def absorb(self, other: Percept) -> None:
         """Take in another cue's evidence. Where both give a map, the higher value counts."""
@@ -46,6 +53,7 @@ class Percept:
         self.motion, self.cut = self.motion or other.motion, self.cut or other.cut
         self.relit |= other.relit
         self.onset = self.onset if other.onset is None else other.onset
+        self.biased = self.biased if other.biased is None else other.biased
         self.resting = self.resting if other.resting is None else other.resting
 
     def carried(self, motion: SceneMotion) -> Percept:

@@ -75,6 +75,10 @@ def _min_size(name: str, pixels: Any) -> float | None:
     return None if pixels is None else number(name, pixels, SMALLEST, 10_000)
 
 
+def _seed(name: str, seed: Any) -> int | None:
+    return None if seed is None else number(name, seed, most=2**63 - 1, kind=int)
+
+
 def _camera(name: str, camera: Any) -> Camera | None:
     if camera is not None and not isinstance(camera, Camera):
         raise TypeError(f"{name} must be a foveate.Camera, such as Camera.from_fov(70)")
@@ -94,6 +98,7 @@ def _ignore(name: str, mask: Any) -> np.ndarray | None:
 _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "model": _model,
     "min_size": _min_size,
+    "seed": _seed,
     "memory": _memory,
     "channels": _channels,
     "camera": _camera,

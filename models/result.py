@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foveate.kernels.pixels.density import as_density
+
 type Box = tuple[int, int, int, int]  # x, y, width, height
 
 
@@ -58,3 +60,13 @@ class Result:
     cut: bool = False  # whether this frame starts a new shot, after the first
     faces: tuple[tuple[int, int, int, int], ...] = ()  # a box around each head, surest first
     strength: float = 0.0  # 0..1: how much there is to see, on one scale for all frames
+
+    def density(self, size_wh: tuple[int, int] | None = None) -> np.ndarray:
+        """The chance of a look at each pixel: float32 that is never 0, and sums to 1.
+
+        It has the frame's size, unless another is given.
+        """
+        width, height = size_wh or self.size_wh
+        if min(width, height) < 1:
+            raise ValueError(f"size_wh must be a width and a height of 1 or more, not {size_wh}")
+        return as_density(self.saliency, (height, width))

@@ -46,6 +46,7 @@ class Settings:
     explore: float
     center_bias: float
     lateral_inhibition: int
+    seed: int | None
     channels: Mapping[str, float]
     camera: Camera | None
     ignore: np.ndarray | None

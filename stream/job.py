@@ -36,6 +36,7 @@ class Job:
     output: str | None = None  # the overlay, as video or pictures; or an MCAP bag
     data: str | None = None  # the foci; "-" is standard output
     maps: str | None = None  # the saliency maps
+    density: str | None = None  # the same as probabilities, at the frame's size
     layout: str = "overlay"
     source_options: dict[str, Any] = field(default_factory=dict)  # for `foveate.open`
     attention_options: dict[str, Any] = field(default_factory=dict)  # for `make_attention`
@@ -59,6 +60,7 @@ class Job:
         paths: dict[Role, str | None] = {
             "output": self.output,
             "maps": self.maps,
+            "density": self.density,
             "data": self.data,
             "reframed": self.reframed,
             "crops": self.crops,

@@ -36,7 +36,7 @@ class Shares(NamedTuple):
 
 
 class Blend(OnCells):
-    """Its `bottom_up` map is proportional to the chance that a person looks at each cell."""
+    """Its `gaze` is proportional to the chance that a person looks at each cell."""
 
     def look(self, sight: Sight) -> Percept:
         seen = sight.earlier
@@ -68,16 +68,17 @@ def blended(
         logits = shares.striking * logits + shares.meaning * (meaning - shares.surround * surround)
         if moving:
             logits += shares.change * (motion * seen.maps[MOTION] + flicker * seen.maps[FLICKER])
+    maps = {BOTTOM_UP: np.exp(logits - logits.max())}
     pull = center_bias * shares.pull_x, center_bias * shares.pull_y
     logits = logits + log_center_bias(logits.shape, *pull)
     density = np.exp(logits - logits.max())
     if not (moving and center_bias):
-        return Percept({BOTTOM_UP: density})
+        return Percept(maps, biased=density)
     resting = np.sqrt(density) * _resting_bell(density.shape)
     resting *= center_bias * shares.resting * density.sum() / resting.sum()
     density += resting
     peak = density.max()
-    return Percept({BOTTOM_UP: density / peak}, resting=resting / peak)
+    return Percept(maps, biased=density / peak, resting=resting / peak)
 
 
 @cache

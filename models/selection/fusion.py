@@ -5,7 +5,7 @@ import numpy as np
 
 from foveate.kernels.peaks.regions import regions
 from foveate.kernels.pixels.grids import resampled, value_at
-from foveate.models.catalog import BOTTOM_UP, CHANNELS, MODELS, TOP_DOWN
+from foveate.models.catalog import CHANNELS, MODELS, TOP_DOWN
 from foveate.models.cue import Percept
 from foveate.models.geometry.region import Region
 from foveate.models.selection.ignore import IgnoreMask
@@ -14,10 +14,16 @@ from foveate.models.settings import DEFAULT_WEIGHT, Settings
 _FAINTEST = 0.005  # a peak lower than this, on a map whose highest is 1, is not a thing
 _FAINTEST_AROUND = 1e-6  # for a head: a face that it has centered outshines the rest by so much
 _SPARE_REGIONS = 9  # beyond the foci asked for: those that inhibition may turn to
+_STILL_REGIONS = 100  # always as many, so that a longer scanpath begins as a shorter one does
 
 
 def fuse(
-    percept: Percept, settings: Settings, mask: IgnoreMask | None, *, roving: bool = False
+    percept: Percept,
+    settings: Settings,
+    mask: IgnoreMask | None,
+    *,
+    roving: bool = False,
+    still: bool = False,
 ) -> tuple[np.ndarray, list[Region]]:
     """The attention map, and the regions that compete for the focus, best first.
 
@@ -26,7 +32,7 @@ def fuse(
     has a pose, and may turn to what it finds.
     """
     weight, pursue = settings.weight, MODELS[settings.model].pursues_matches
-    saliency = percept.maps[BOTTOM_UP]
+    saliency = percept.gaze
     grid = saliency.shape
     for pull in percept.pulls.values():
         saliency = saliency + resampled(pull, grid)
@@ -39,10 +45,11 @@ def fuse(
     saliency = saliency / peak if peak > 0 else saliency.copy()
 
     things = saliency if percept.resting is None or not peak else saliency - percept.resting / peak
+    most = _STILL_REGIONS if still else settings.foci + _SPARE_REGIONS
     rivals = [
         Region(x, y, left, top, right, bottom, score, _match_at(percept, x, y))
         for x, y, left, top, right, bottom, score in regions(
-            things, _FAINTEST_AROUND if roving else _FAINTEST, settings.foci + _SPARE_REGIONS
+            things, _FAINTEST_AROUND if roving else _FAINTEST, most
         ).tolist()
     ]
     if percept.matches and pursue and weight:
@@ -61,7 +68,7 @@ def cause(region: Region, percept: Percept, settings: Settings) -> str:
     x, y, maps = region.x, region.y, percept.maps
     if percept.pulls:
         pull, name = max((value_at(values, x, y), name) for name, values in percept.pulls.items())
-        if pull > value_at(maps[BOTTOM_UP], x, y):
+        if pull > value_at(percept.gaze, x, y):
             return name
     weights = {name: settings.channels.get(name, 1.0) for name in CHANNELS if name in maps}
     return max([(weight * value_at(maps[name], x, y), name) for name, weight in weights.items()])[1]

@@ -40,5 +40,6 @@ def weighted(percept: Percept, weights: Mapping[str, float]) -> Percept:
         percept,
         maps=percept.maps | {BOTTOM_UP: bottom_up * share},
         pulls=percept.pulls | pulls,
+        biased=percept.gaze * share,
         resting=None if percept.resting is None else percept.resting * share,
     )

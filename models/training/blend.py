@@ -53,7 +53,7 @@ def fit(samples: list[Sample], start: Shares, free: tuple[str, ...]) -> Shares:
     def loss(values: np.ndarray) -> float:
         shares, total = changed(values), 0.0
         for seen, gaze, weight in samples:
-            predicted = torch.from_numpy(blended(seen, shares, 1.0).maps[BOTTOM_UP])
+            predicted = torch.from_numpy(blended(seen, shares, 1.0).gaze)
             total += weight * gaze_loss((predicted + 1e-9).log()[None], gaze[None], _PEAKS).item()
         return total / sum(weight for *_, weight in samples)
 

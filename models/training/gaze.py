@@ -3,11 +3,13 @@
 import csv
 from collections import defaultdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import cv2
 import numpy as np
-import torch
+
+if TYPE_CHECKING:
+    import torch
 
 _HELD_OUT = 10  # one photo in so many is kept from the network, to learn how far to trust it
 
@@ -96,6 +98,8 @@ def gaze_loss(logits: torch.Tensor, gaze: torch.Tensor, peaks: float = 2.0) -> t
 
     There is one value for each map of the batch.
     """
+    import torch
+
     log_density, gaze = logits.flatten(1).log_softmax(1), gaze.flatten(1)
     gaze = gaze / gaze.sum(1, keepdim=True)
     even = 1 / gaze.shape[1]

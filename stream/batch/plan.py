@@ -28,6 +28,7 @@ class Settings:
     data: str = "jsonl"
     overlay: str | None = None
     maps: str | None = None
+    density: bool = False
     layout: str = "overlay"
     source_options: dict[str, Any] = field(default_factory=dict)
     attention_options: dict[str, Any] = field(default_factory=dict)
@@ -71,6 +72,7 @@ def _job(source: Path, stem: Path, settings: Settings, options: dict[str, Any]) 
         output=drawn("overlay", settings.overlay),
         data=f"{stem}.{settings.data}",
         maps=drawn("maps", settings.maps),
+        density=f"{stem}.density.npy" if settings.density else None,
         layout=settings.layout,
         source_options={k: v for k, v in settings.source_options.items() if k in apply},
         attention_options=options,

@@ -43,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--data", choices=("jsonl", "csv"), help="the format of the foci (default: jsonl)")
     add("--overlay", choices=video, help="also draw the attention on each input; pictures get png")
     add("--maps", choices=("npy", *video), help="also write the saliency maps")
+    add("--density", action="store_true", help="also write the chance of a look at each pixel")
     add("--layout", choices=("overlay", "panels"), help="panels adds each channel's map")
     add("--reframe", type=options.aspect, metavar="W:H", help="also crop each input to this aspect")
     add("--summarize", action="store_true", help="also make a summary of each input")
@@ -68,7 +69,7 @@ def main(args: argparse.Namespace) -> int:
     if args.region and not args.summarize:
         raise ValueError("--region is for a summary: add --summarize")
     settings = Settings(
-        **options.given(args, "data", "overlay", "maps", "layout", "force", "reframe"),
+        **options.given(args, "data", "overlay", "maps", "density", "layout", "force", "reframe"),
         summarize=args.summarize,
         regions=options.regions(args),
         source_options=options.given(args, "start", "end", "topic", "fixed_frame"),

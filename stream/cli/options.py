@@ -16,7 +16,7 @@ from foveate.summarizing.regions import checked
 _ATTENTION = (
     *("model", "target", "memory", "live_memory", "foci", "weight", "dwell", "inhibition"),
     *("explore", "center_bias", "lateral_inhibition", "fov", "calibration", "ignore"),
-    "min_size",
+    *("min_size", "seed"),
 )
 
 
@@ -71,6 +71,12 @@ def add_attention_options(parser: argparse.ArgumentParser) -> None:
         type=int,
         metavar="N",
         help="rounds of competition within the thesis model's map (default: 0)",
+    )
+    add(
+        "--seed",
+        type=int,
+        metavar="N",
+        help="on a picture, simulate this viewer's fixations (default: the typical path)",
     )
     add(
         "--channel",
@@ -131,6 +137,12 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
         type=path,
         metavar="FILE",
         help="the saliency maps: gray video or pictures, or one .npy array",
+    )
+    add(
+        "--density",
+        type=path,
+        metavar="FILE",
+        help="the chance of a look at each pixel, as a .npy array at the frame's size",
     )
     add(
         "--layout",

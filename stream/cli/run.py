@@ -99,7 +99,7 @@ def watch(args: argparse.Namespace, name: str, open_source: Callable[[], Source]
     """Run for a person at a terminal. With no `open_source`, the view's camera is the source."""
     job = Job(
         name,
-        **options.given(args, "output", "data", "maps", "layout", "force"),
+        **options.given(args, "output", "data", "maps", "density", "layout", "force"),
         attention_options=options.attention_options(args),
     )
     job.check()

@@ -23,6 +23,7 @@ or time. It may have subject, trial, order, duration and target (the color searc
 examples:
   foveate score study/                     study/fixations.csv, and the pictures under study/
   foveate score gaze.csv photos/ --model thesis --pixels-per-degree 24 -o report/
+  foveate score study/ --maps deepgaze/    another model's maps, named after the pictures
   foveate score export.tsv clip.mp4 --screen 1920x1080 --column x=PorX --column y=PorY"""
 
 
@@ -37,12 +38,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         help="the folder of pictures and clips, or the only one (default: beside the gaze)",
     )
+    parser.add_argument(
+        "--maps",
+        type=Path,
+        metavar="FOLDER",
+        help="score these maps in place of a model: for a.jpg, a gray a.png or an array a.npy",
+    )
     add = parser.add_argument_group("gaze").add_argument
     add(
         "--pixels-per-degree",
         type=float,
         metavar="N",
-        help="sets the F/M window and the blur for CC (default: the long side is 32 degrees)",
+        help="sets the blur of the gaze, and all distances (default: the long side is 32 degrees)",
     )
     add(
         "--screen",
@@ -50,6 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="WxH",
         help="x and y are on this screen, where each picture was centered and scaled to fit",
     )
+    add("--unscaled", action="store_true", help="each picture was shown on it pixel for pixel")
     add("--normalized", action="store_true", help="x and y are fractions, from the top left")
     add(
         "--every",
@@ -65,7 +73,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="ROLE=NAME",
         help="name a column that is not recognized, as in x=PorX; ROLE= ignores one",
     )
-    add("--encoding", help="the table's, if not UTF-8, such as utf-16 or cp1252")
+    add("--encoding", help="the table's, if not Unicode, such as cp1252")
     add = parser.add_argument_group("outputs").add_argument
     add("--json", action="store_true", help="print the means as JSON")
     add("-o", "--output", type=Path, metavar="FOLDER", help="write tables and plots here")
@@ -89,6 +97,10 @@ def main(args: argparse.Namespace) -> int:
 
     if args.plot and not args.output:
         raise ValueError("--plot needs a place for its figures: add -o FOLDER")
+    settings = options.attention_options(args)
+    if args.maps and settings:
+        flag = min(settings).replace("_", "-").replace("channels", "channel")
+        raise ValueError(f"--maps takes the place of a model: leave out --{flag}")
     folder = args.output and args.output.expanduser()
     inputs = find_tables(Path(args.gaze).expanduser())
     if folder and folder.is_dir():  # refuse now, and not after the work
@@ -102,7 +114,8 @@ def main(args: argparse.Namespace) -> int:
     report = foveate.score(
         args.gaze,
         args.media,
-        model=make_attention(options.attention_options(args)),
+        model=args.maps or make_attention(settings),
+        unscaled=args.unscaled,
         columns=dict(args.column),
         progress=partial(tqdm, unit=" stimuli", leave=False, disable=None),
         **options.given(args, "pixels_per_degree", "screen", "normalized", "every", "encoding"),

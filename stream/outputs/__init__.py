@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 
 __all__ = ["Replacement", "check_format", "check_output", "check_outputs", "open_output"]
 
-# The overlay, the foci and the saliency maps; the cropped frames and their boxes; and a folder.
-Role = Literal["output", "data", "maps", "reframed", "crops", "summary"]
-RESULT_ROLES: tuple[Role, ...] = "output", "maps", "data"
+# The overlay, the foci, the maps and their densities; the crops and their boxes; and a folder.
+Role = Literal["output", "data", "maps", "density", "reframed", "crops", "summary"]
+RESULT_ROLES: tuple[Role, ...] = "output", "maps", "density", "data"
 CROP_ROLES: tuple[Role, ...] = "reframed", "crops"
 
 VIDEO = (".mp4", ".mkv", ".webm", ".mov", ".gif")
@@ -28,6 +28,7 @@ SUFFIXES: dict[Role, tuple[str, ...]] = {
     "output": (*VIDEO, *PICTURE, ".mcap"),
     "data": (".jsonl", ".ndjson", ".csv"),
     "maps": (*VIDEO, *PICTURE, ".npy"),
+    "density": (".npy",),
     "reframed": (*VIDEO, *PICTURE),
 }
 
@@ -110,9 +111,9 @@ def _sink(role: Role, path: str, source: Source, layout: str, name: Callable[[in
 
         return CsvOutput(path) if suffix == ".csv" else JsonLinesOutput(path)
     if suffix == ".npy":
-        from foveate.outputs.arrays import ArrayOutput
+        from foveate.outputs.arrays import ArrayOutput, DensityOutput
 
-        return ArrayOutput(path)
+        return DensityOutput(path, still=source.still) if role == "density" else ArrayOutput(path)
     if suffix == ".mcap":
         from foveate.outputs.mcap import McapOutput
 

@@ -4,6 +4,7 @@ import csv
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 # For each role, the names that it goes by, best first, without case, spaces or punctuation.
@@ -12,20 +13,24 @@ NAMES = {
     "presentedmedianame presentedstimulusname medianame media filename file img",
     "subject": "subject participant viewer observer subjectid participantid participantname "
     "subj recordingsessionlabel",
-    "trial": "trial trialindex trialid",
+    "trial": "trial trialindex trialid recordingname",
     "target": "target targetcolor targetcolour searchcolor searchcolour color colour",
     "order": "order fixationindex fixationnumber fixationid fixation currentfixindex "
     "eyemovementtypeindex fpogid",
-    "x": "x fixationx fixx fixationpointx currentfixx fpogx gazex gazepointx posx xpos",
-    "y": "y fixationy fixy fixationpointy currentfixy fpogy gazey gazepointy posy ypos",
+    "x": "x fixationx fixx fixationpointx currentfixx fpogx gazex gazepointx posx xpos "
+    "normposx xnorm",
+    "y": "y fixationy fixy fixationpointy currentfixy fpogy gazey gazepointy posy ypos "
+    "normposy ynorm",
     "duration": "duration fixationduration fixduration dur currentfixduration "
-    "gazeeventduration fpogd",
-    "frame": "frame frameindex framenumber",
-    "time": "time start onset starttime timestamp currentfixstart fpogs",
+    "gazeeventduration eyemovementeventduration fpogd",
+    "frame": "frame frameindex framenumber startframeindex startframe worldindex",
+    "last_frame": "lastframe endframeindex endframe",
+    "time": "fpogs time start onset starttime timestamp currentfixstart recordingtimestamp",
     "valid": "valid fpogv",
 }
 _SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "msec": 1e-3, "us": 1e-6, "μs": 1e-6}
-_UNIT = re.compile(rf"[\s_(\[]+({'|'.join(_SECONDS)}|px|pixels?)[)\]]?$|\s*[(\[].*[)\]]$")
+_UNIT = re.compile(rf"[\s_(\[]+({'|'.join(_SECONDS)}|px|pixels?)[)\]]?$|\s*[(\[](.*)[)\]]$")
+_ON_THE_MEDIA = ("mcsnorm", "mcspx")  # Tobii's units that need no screen, best first
 _PREAMBLE = 200  # lines that may come before the header
 
 
@@ -35,10 +40,21 @@ class Header(NamedTuple):
     names: list[str]
     places: dict[str, int]  # the column of each role that has one
 
+    @property
+    def keys(self) -> list[str]:
+        """Each column's bare name."""
+        return [_split(name)[0] for name in self.names]
+
+    def key(self, role: str) -> str:
+        """The bare name of a role's column, or "" if it has none."""
+        return _split(self.names[self.places[role]])[0] if role in self.places else ""
+
+    def unit(self, role: str) -> str:
+        return _split(self.names[self.places[role]])[1] if role in self.places else ""
+
     def seconds(self, role: str) -> float | None:
-        """The column's unit, if its name tells."""
-        key, unit = _split(self.names[self.places[role]])
-        return 1e-3 if key.startswith("currentfix") else _SECONDS.get(unit)  # EyeLink's are ms
+        """The column's unit, if its name tells. EyeLink's are milliseconds."""
+        return 1e-3 if self.key(role).startswith("currentfix") else _SECONDS.get(self.unit(role))
 
 
 def find_header(lines: Sequence[str], chosen: Mapping[str, str]) -> Header:
@@ -93,11 +109,16 @@ def _named(names: list[str], name: str) -> list[int]:
 def _known(names: list[str], wanted: list[str]) -> list[int]:
     keys = [_split(name)[0] for name in names]
     best = next((key for key in wanted if key in keys), None)
-    return [i for i, key in enumerate(keys) if key == best]
+    found = [i for i, key in enumerate(keys) if key == best]
+    on_media = ([i for i in found if _split(names[i])[1] == unit] for unit in _ON_THE_MEDIA)
+    return next(filter(None, on_media), found)
 
 
+@lru_cache(maxsize=4096)
 def _split(name: str) -> tuple[str, str]:
     """A column's name, bare, and its unit: "Duration [ms]" and "durationMs" are alike."""
     name = re.sub(r"(?<=[a-z])(?=Ms$)", " ", unicodedata.normalize("NFKC", name)).casefold()
     unit = _UNIT.search(name)
-    return re.sub(r"[\W_]", "", _UNIT.sub("", name)), (unit and unit[1]) or ""
+    return re.sub(r"[\W_]", "", _UNIT.sub("", name)), (unit[1] or unit[2]).replace(
+        " ", ""
+    ) if unit else ""

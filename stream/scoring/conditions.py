@@ -2,21 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from foveate.kernels.pixels.grids import resampled
 from foveate.models.catalog import BOTTOM_UP, TOP_DOWN
-from foveate.scoring import metrics
-from foveate.scoring.metrics import Agreement, Ratios
-from foveate.scoring.predictors import ATTENTION, Maps
-from foveate.scoring.stimuli import Stimulus, groups
+from foveate.scoring import baselines, metrics, order
+from foveate.scoring.metrics import Agreement, Ratios, Truth
+from foveate.scoring.order import Order
+from foveate.scoring.predictors import ATTENTION, Prediction
+from foveate.scoring.stimuli import Stimulus, viewings
 
 CENTER = "center bias"
 PICTURED = (BOTTOM_UP, TOP_DOWN, ATTENTION)
-
-_center_bias = lru_cache(maxsize=8)(metrics.center_bias)
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,12 @@ class Condition:
     target: str
     frames: int  # that were scored
     model: Agreement
-    baseline: Agreement
+    baseline: Agreement  # a Gaussian in the middle
+    prior: Agreement  # the center bias, fitted to the other stimuli
+    ceiling: Agreement  # the other viewers
+    order: Order  # the model's scanpath against people's, on a picture
+    order_ceiling: Order  # person against person
+    path: np.ndarray | None  # the model's scanpath, as x + iy
     scanpaths: list[Scanpath]
     thumbnails: dict[str, np.ndarray]  # uint8 maps to draw; a clip's are means over time
 
@@ -48,28 +51,27 @@ class Condition:
 
 
 def measure(
-    stimulus: Stimulus, shots: Iterable[tuple[Maps, np.ndarray]], elsewhere: np.ndarray
+    stimulus: Stimulus, shots: Iterable[tuple[Prediction, np.ndarray]], elsewhere: np.ndarray
 ) -> Condition:
     """`elsewhere` counts the other stimuli's gaze on this one's grid."""
     shape = metrics.grid_shape(stimulus.size_wh)
     sigma = stimulus.degree * metrics.GRID / max(stimulus.size_wh)
     window = stimulus.degree / np.array(stimulus.size_wh)
+    bell, prior = baselines.center_bias(shape), baselines.fitted_center_bias(elsewhere)
     agreements, gazes, values, means = [], [], [], []
     totals: dict[str, np.ndarray] = {}
     names: list[str] = []
-    for maps, gaze in shots:
+    for prediction, gaze in shots:
+        maps = prediction.maps | {CENTER: bell}
+        if (names := names or list(maps)) != list(maps):
+            raise ValueError("the model must return the same maps for every frame of a clip")
         grids = {name: resampled(maps[name], shape) for name in PICTURED if name in maps}
         totals = {name: totals.get(name, 0) + grid for name, grid in grids.items()}
         points = stimulus.points(gaze)
-        fixated = metrics.counts(points, shape)
-        truth = fixated, metrics.density(fixated, sigma), elsewhere
-        agreements.append(
-            [metrics.agreement(grid, *truth) for grid in (grids[ATTENTION], _center_bias(shape))]
-        )
+        truth = Truth.of(points, sigma, elsewhere, prior)
+        scores = [metrics.agreement(grid, truth) for grid in (grids[ATTENTION], bell, prior)]
+        agreements.append([*scores, baselines.ceiling(truth, gaze["subject"])])
 
-        maps = maps | {CENTER: _center_bias(shape)}
-        if (names := names or list(maps)) != list(maps):
-            raise ValueError("the model must return the same maps for every frame of a clip")
         f, m = zip(
             *(metrics.fixated_values(maps[name], points, window) for name in names), strict=True
         )
@@ -81,12 +83,16 @@ def measure(
             f"no frame of {stimulus.name} has gaze to score: check its times, or try --every 0"
         )
     gaze = np.concatenate(gazes)
-    model, baseline = (Agreement(*row) for row in np.mean(agreements, axis=0).tolist())
+    model, baseline, fitted, ceiling = map(Agreement._make, metrics.known_mean(agreements).tolist())
     scanpaths = _scanpaths(gaze, names, np.hstack(values), np.hstack(means))
     thumbnails = {name: _thumbnail(name, total / len(gazes)) for name, total in totals.items()}
-    return Condition(
-        stimulus, gaze["target"][0], len(gazes), model, baseline, scanpaths, thumbnails
-    )
+    path, orders = None, (order.UNKNOWN, order.UNKNOWN)
+    if stimulus.still:
+        path, viewers = prediction.path, [viewing.subject for viewing in scanpaths]
+        paths = [viewing.gaze["x"] + 1j * viewing.gaze["y"] for viewing in scanpaths]
+        orders = order.compare(path, paths, viewers, stimulus.size_wh, stimulus.degree)
+    figures = model, baseline, fitted, ceiling, *orders
+    return Condition(stimulus, gaze["target"][0], len(gazes), *figures, path, scanpaths, thumbnails)
 
 
 def mean_ratios(parts: Iterable[dict[str, Ratios]]) -> dict[str, Ratios]:
@@ -102,7 +108,7 @@ def _scanpaths(
     gaze: np.ndarray, names: list[str], values: np.ndarray, means: np.ndarray
 ) -> list[Scanpath]:
     scanpaths = []
-    for (subject, trial), rows in groups(zip(gaze["subject"], gaze["trial"], strict=True)).items():
+    for (subject, trial), rows in viewings(gaze).items():
         f, m = values[:, rows], means[:, rows]
         each = dict(zip(names, metrics.fixation_ratios(f, m), strict=True))
         whole = metrics.scanpath_ratios(f, m, gaze["duration"][rows]).tolist()

@@ -1,16 +1,19 @@
 """How well a map predicts gaze. Points are rows of (x, y), as fractions of the frame."""
 
 import math
-from typing import NamedTuple
+from functools import lru_cache
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
 
 from foveate.kernels.compiled import compiled
-from foveate.kernels.pixels.grids import log_center_bias
+from foveate.kernels.peaks.ranks import standings
+from foveate.kernels.pixels.density import as_density
+from foveate.kernels.pixels.grids import resampled
 
 GRID = 128  # maps are compared at this many cells on their long side
-_CENTER_SIGMA = 0.25  # of the frame's width and height
+_EPSILON = 2.2204e-16  # with which the MIT/Tübingen benchmark keeps KL finite
 
 
 class Agreement(NamedTuple):
@@ -18,6 +21,25 @@ class Agreement(NamedTuple):
     auc: float  # how often a fixated cell outranks any cell
     shuffled_auc: float  # how often it outranks one that was fixated in another stimulus
     cc: float  # the correlation with the points, blurred
+    ig: float  # information gain: bits a fixation, over the fitted center bias
+    kl: float  # the divergence of the blurred points from the map, in nats; lower is better
+    sim: float  # the mass that those two have in common
+
+
+class Truth(NamedTuple):
+    """One frame's gaze on the grid, and what it is held against. The grids are float32."""
+
+    cells: np.ndarray  # the flat index of each point
+    fixated: np.ndarray  # their counts
+    blurred: np.ndarray
+    sigma: float  # a degree, in cells
+    elsewhere: np.ndarray  # the counts of the other stimuli's gaze
+    prior: np.ndarray  # the density that information gain is measured from
+
+    @classmethod
+    def of(cls, points: np.ndarray, sigma: float, elsewhere: np.ndarray, prior: np.ndarray) -> Self:
+        fixated = counts(cells := cells_of(points, prior.shape), prior.shape)
+        return cls(cells, fixated, density(fixated, sigma), sigma, elsewhere, prior)
 
 
 class Ratios(NamedTuple):
@@ -33,39 +55,55 @@ def grid_shape(size_wh: tuple[int, int]) -> tuple[int, int]:
     return height, width
 
 
-def counts(points: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """How many points lie in each cell."""
+def cells_of(points: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     x, y = (points * shape[::-1]).astype(int).T
-    cells = np.ravel_multi_index((y, x), shape, mode="clip")
-    return np.bincount(cells, minlength=math.prod(shape)).reshape(shape).astype(float)
+    return np.ravel_multi_index((y, x), shape, mode="clip")
 
 
-def center_bias(shape: tuple[int, int]) -> np.ndarray:
-    """The baseline: a Gaussian in the middle, which never sees the picture."""
-    pull = 1 / (2 * _CENTER_SIGMA**2)
-    return np.exp(log_center_bias(shape, pull, pull))
+def counts(cells: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """How many points lie in each cell."""
+    return np.bincount(cells, minlength=math.prod(shape)).reshape(shape).astype(np.float32)
 
 
 def density(fixated: np.ndarray, sigma: float) -> np.ndarray:
-    """Counts, blurred by a Gaussian of `sigma` cells."""
+    """Counts, blurred by a Gaussian of `sigma` cells. What spreads past the edge is lost."""
+    down, across = (blur_matrix(side, sigma) for side in fixated.shape)
+    return down @ fixated @ across
+
+
+@lru_cache(maxsize=64)
+def blur_matrix(length: int, sigma: float) -> np.ndarray:
+    """The blur along one axis: a row is what becomes of a point. Callers share the array."""
     return cv2.GaussianBlur(
-        fixated.astype(np.float32), (0, 0), sigma, borderType=cv2.BORDER_CONSTANT
+        np.eye(length, dtype=np.float32),
+        (2 * round(4 * sigma) + 1, 1),
+        sigma,
+        borderType=cv2.BORDER_CONSTANT,
     )
 
 
-def agreement(
-    saliency: np.ndarray, fixated: np.ndarray, blurred: np.ndarray, elsewhere: np.ndarray
-) -> Agreement:
-    """Compare a map with the `counts` of its gaze, their `density`, and other stimuli's counts."""
-    standard = _standardized(saliency)
-    _, levels = np.unique(saliency.ravel(), return_inverse=True)
-    hits = np.bincount(levels, fixated.ravel())
-    return Agreement(
-        nss=float(np.average(standard, weights=fixated)),
-        auc=_auc(hits, np.bincount(levels)),
-        shuffled_auc=_auc(hits, np.bincount(levels, elsewhere.ravel())),
-        cc=float((standard * _standardized(blurred)).mean()),
-    )
+def agreement(saliency: np.ndarray, truth: Truth) -> Agreement:
+    """Compare a float32 map of any size with the gaze."""
+    grid = resampled(saliency, truth.prior.shape)
+    cells, weights = np.unique(truth.cells, return_counts=True)
+    rows = standings(grid.ravel(), cells, truth.elsewhere.ravel())
+    chances = as_density(grid, grid.shape).ravel()[cells] / truth.prior.ravel()[cells]
+    nss, auc, shuffled_auc = (weights @ rows / weights.sum()).tolist()
+    cc, kl, sim = likeness(grid, truth.blurred)
+    gain = float(weights @ np.log2(chances) / weights.sum())
+    return Agreement(nss, auc, shuffled_auc, cc, gain, kl, sim)
+
+
+def likeness(saliency: np.ndarray, blurred: np.ndarray) -> tuple[float, float, float]:
+    """CC, KL and SIM. A map that goes below 0 is first raised, as pysaliency does."""
+    low, high = float(saliency.min()), float(saliency.max())
+    ours = saliency.ravel() - min(low, 0) if low < high else np.ones(saliency.size, np.float32)
+    ours, theirs = ours / ours.sum(), blurred.ravel() / blurred.sum()
+    kl = theirs @ np.log(_EPSILON + theirs / (ours + _EPSILON))
+    sim = np.minimum(ours, theirs).sum()
+    ours, theirs = ours - ours.mean(), theirs - theirs.mean()
+    spread = math.sqrt(float(ours @ ours) * float(theirs @ theirs))
+    return float(ours @ theirs) / spread if low < high and spread else 0.0, float(kl), float(sim)
 
 
 def fixated_values(
@@ -104,19 +142,6 @@ def known_mean(values: np.ndarray | list, weights: np.ndarray | float = 1.0) -> 
     known = ~np.isnan(weighted)
     with np.errstate(invalid="ignore"):
         return np.where(known, weighted, 0).sum(axis=0) / np.where(known, weights, 0).sum(axis=0)
-
-
-def _standardized(values: np.ndarray) -> np.ndarray:
-    values = values.astype(float)
-    return (values - values.mean()) / values.std() if np.ptp(values) else np.zeros_like(values)
-
-
-def _auc(positives: np.ndarray, negatives: np.ndarray) -> float:
-    """From the counts at each level of the map, rising. A tie counts half."""
-    if not negatives.any():
-        return math.nan
-    beaten = np.cumsum(negatives) - negatives / 2
-    return float((positives * beaten).sum() / (positives.sum() * negatives.sum()))
 
 
 @compiled

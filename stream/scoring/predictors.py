@@ -2,21 +2,33 @@
 
 import copy
 import inspect
+import os
 from annotationlib import Format
 from collections.abc import Callable, Mapping
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from foveate.models.attention import Attention
-from foveate.models.catalog import BOTTOM_UP, NOVELTY, OPPONENTS, TOP_DOWN
+from foveate.models.catalog import BOTTOM_UP, MODELS, NOVELTY, OPPONENTS, TOP_DOWN
 from foveate.models.frame import Frame
 from foveate.models.result import Result
-
-Maps = dict[str, np.ndarray]
-Predict = Callable[[Frame, bool], Maps]  # a frame, and whether it is a still
+from foveate.scoring.folder import MapFolder
+from foveate.scoring.order import usual_length
+from foveate.scoring.stimuli import Stimulus, viewings
 
 ATTENTION = "attention"  # the map that is scored; the others only get F/M ratios
+SCANPATH = "scanpath"  # among a function's maps: rows of x and y
+
+
+class Prediction(NamedTuple):
+    maps: dict[str, np.ndarray]
+    path: np.ndarray | None = None  # on a picture, the model's foci in order, as x + iy
+
+
+type Predict = Callable[[Frame], Prediction]
+type Predictor = BuiltIn | Function | Stored
 
 
 class BuiltIn:
@@ -28,11 +40,16 @@ class BuiltIn:
         self.name = attention.model
         self._options = attention.settings
 
-    def start(self, target: str) -> Predict:
+    def searching(self, target: str) -> Attention:
         memory = copy.deepcopy(self._options["memory"])  # a live one learns from what it sees
         options = {"target": target or self._options["target"], "memory": memory}
-        attention = Attention(**self._options | options)
-        return lambda frame, still: _maps(attention.update(frame, still=still))
+        return Attention(**self._options | options)
+
+    def start(self, stimulus: Stimulus, gaze: np.ndarray) -> Predict:
+        attention = self.searching(gaze["target"][0])
+        if stimulus.still:
+            attention.foci = usual_length([len(rows) for rows in viewings(gaze).values()])
+        return lambda frame: _of_result(attention.update(frame, still=stimulus.still))
 
 
 class Function:
@@ -47,26 +64,45 @@ class Function:
             self._parameters = set()
         self.needs_every_frame = "time" in self._parameters
 
-    def start(self, target: str) -> Predict:
-        def predict(frame: Frame, still: bool) -> Maps:
-            offered = {"time": None if still else frame.time, "target": target or None}
+    def start(self, stimulus: Stimulus, gaze: np.ndarray) -> Predict:
+        def predict(frame: Frame) -> Prediction:
+            time = None if stimulus.still else frame.time
+            offered = {"time": time, "target": gaze["target"][0] or None}
             asked = {name: offered[name] for name in self._parameters & offered.keys()}
-            return _checked(self._function(frame.image, **asked))
+            return _checked(self._function(frame.image, **asked), "the model")
 
         return predict
 
 
+class Stored:
+    """Maps that a model has saved."""
+
+    needs_every_frame = False
+
+    def __init__(self, path: Path) -> None:
+        self.folder = MapFolder(path)
+        self.name = path.resolve().name
+
+    def start(self, stimulus: Stimulus, gaze: np.ndarray) -> Predict:
+        map_of = self.folder.open(stimulus)
+        return lambda frame: _checked(map_of(frame), f"the model, for {stimulus.name},")
+
+
 def predictor(
-    model: str | Attention | Callable[..., Any], options: dict[str, Any]
-) -> BuiltIn | Function:
-    if isinstance(model, str):
+    model: str | os.PathLike[str] | Attention | Callable[..., Any], options: dict[str, Any]
+) -> Predictor:
+    if isinstance(model, str) and (model in MODELS or not Path(model).expanduser().is_dir()):
         return BuiltIn(Attention(model=model, **options))
     if options:
         raise TypeError(f"{min(options)} applies only to a model given by name: leave it out")
+    if isinstance(model, str | os.PathLike):
+        return Stored(Path(model).expanduser())
     if isinstance(model, Attention):
         return BuiltIn(model)
     if not callable(model):
-        raise TypeError(f"model must be a name, an Attention or a function, not {model!r:.40}")
+        raise TypeError(
+            f"model must be a name, an Attention, a function or a folder, not {model!r:.40}"
+        )
     return Function(model)
 
 
@@ -75,21 +111,39 @@ def _parameters(function: Callable[..., Any]) -> set[str]:
     return set(inspect.signature(function, annotation_format=Format.STRING).parameters)
 
 
-def _maps(result: Result) -> Maps:
+def _of_result(result: Result) -> Prediction:
     names = (BOTTOM_UP, TOP_DOWN, NOVELTY, *OPPONENTS)
-    return {ATTENTION: result.saliency} | {n: result.maps[n] for n in names if n in result.maps}
+    maps = {ATTENTION: result.saliency} | {n: result.maps[n] for n in names if n in result.maps}
+    return Prediction(maps, np.array([complex(focus.x, focus.y) for focus in result.foci], complex))
 
 
-def _checked(output: object) -> Maps:
+def _checked(output: object, who: str) -> Prediction:
     if isinstance(output, Result):
-        return _maps(output)
-    named = output if isinstance(output, Mapping) else {ATTENTION: output}
+        return _of_result(output)
+    named = dict(output) if isinstance(output, Mapping) else {ATTENTION: output}
     if ATTENTION not in named:
         raise ValueError(f"the model's maps must include one named {ATTENTION!r}")
-    for values in named.values():
+    path = _path(named.pop(SCANPATH)) if SCANPATH in named else None
+    maps = {}
+    for name, values in named.items():
         if not (isinstance(values, np.ndarray) and values.ndim == 2 and values.size):
             got = getattr(values, "shape", type(values).__name__)
-            raise TypeError(f"the model must return a 2-D array that covers the frame, not {got}")
-        if not np.isfinite(values).all():
-            raise ValueError("the model returned NaN or infinity: a map must be finite")
-    return {name: np.array(values, np.float32, order="C") for name, values in named.items()}
+            raise TypeError(f"{who} must return a 2-D array that covers the frame, not {got}")
+        maps[name] = _linear(np.array(values, np.float32, order="C"))
+        if not np.isfinite(maps[name]).all():
+            raise ValueError(f"{who} returned NaN or infinity: a map must be finite")
+    return Prediction(maps, path)
+
+
+def _linear(values: np.ndarray) -> np.ndarray:
+    """A log density, as DeepGaze and pysaliency give, becomes a density. Other maps stay."""
+    if values.max() < 0 and abs((chances := np.exp(values)).sum() - 1) < 0.01:
+        return chances
+    return values
+
+
+def _path(points: Any) -> np.ndarray:
+    points = np.asarray(points, float)
+    if points.size and (points.shape[1:] != (2,) or not np.isfinite(points).all()):
+        raise ValueError(f"the model's {SCANPATH!r} must be rows of finite x and y, in pixels")
+    return points.reshape(-1, 2) @ np.array([1, 1j])

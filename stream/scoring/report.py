@@ -14,10 +14,14 @@ from foveate.models.catalog import BOTTOM_UP, TOP_DOWN
 from foveate.outputs.data import cell
 from foveate.scoring.conditions import CENTER, Condition, mean_ratios
 from foveate.scoring.metrics import Agreement, Ratios, known_mean
+from foveate.scoring.order import Order
 from foveate.scoring.predictors import ATTENTION
 
 VERSION = 1  # of the summary and the tables
 TABLES = ("stimuli.csv", "scanpaths.csv", "per-fixation.csv")
+_MEASURES = ("NSS", "AUC", "shuffled AUC", "CC", "IG", "KL", "SIM")
+_ORDERS = ("in common", "ScanMatch", "shape", "direction", "length", "position", "jump")
+_FIRST = 4  # of the measures come before `version` in stimuli.csv, whose columns keep their places
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,26 @@ class Report:
     @cached_property
     def baseline(self) -> Agreement:
         return Agreement(*known_mean([part.baseline for part in self.conditions]).tolist())
+
+    @cached_property
+    def prior(self) -> Agreement:
+        """The center bias that is fitted to the other stimuli, from which IG is measured."""
+        return Agreement(*known_mean([part.prior for part in self.conditions]).tolist())
+
+    @cached_property
+    def ceiling(self) -> Agreement:
+        """How well the other viewers predict each one."""
+        return Agreement(*known_mean([part.ceiling for part in self.conditions]).tolist())
+
+    @cached_property
+    def order(self) -> Order:
+        """The model's scanpaths against people's, on the pictures."""
+        return Order(*known_mean([part.order for part in self.conditions]).tolist())
+
+    @cached_property
+    def order_ceiling(self) -> Order:
+        """Person against person."""
+        return Order(*known_mean([part.order_ceiling for part in self.conditions]).tolist())
 
     @cached_property
     def fm(self) -> dict[str, Ratios]:
@@ -75,11 +99,20 @@ class Report:
     def __str__(self) -> str:
         counts = self._counts()
         lines = [", ".join(f"{name}: {count}" for name, count in counts.items()), ""]
-        scores = {self.name: self.model, CENTER: self.baseline}
-        lines += _table("", ("NSS", "AUC", "shuffled AUC", "CC"), scores)
+        scores = [(self.name, self.model), (CENTER, self.baseline)]
+        scores += [("fitted center bias", self.prior), ("other viewers", self.ceiling)]
+        lines += _table("", _MEASURES, scores)
+        lines.append("IG is in bits a fixation over the fitted center bias. Lower KL is better.")
+        orders = [(self.name, self.order), ("another viewer", self.order_ceiling)]
+        if orders := [(name, row) for name, row in orders if not math.isnan(row.in_common)]:
+            lines += ["", *_table("Order", _ORDERS, orders)]
+            lines.append("Shape to position are MultiMatch's. The median jump is in degrees.")
         for target, report in self.by_target.items():
             title = f"F/M, {target} search" if target else "F/M"
-            lines += ["", *_table(title, ("plain", "by duration", "by 1 - sigma"), report.fm)]
+            lines += [
+                "",
+                *_table(title, ("plain", "by duration", "by 1 - sigma"), [*report.fm.items()]),
+            ]
             if not math.isnan(share := report.top_down_share):
                 lines.append(f"Top-down leads bottom-up at {share:.0%} of the fixations.")
         return "\n".join(lines)
@@ -94,24 +127,25 @@ class Report:
         }
 
     def _means(self) -> dict[str, Any]:
-        def named(scores: Agreement | Ratios) -> dict[str, object]:
+        def named(scores: Agreement | Order | Ratios) -> dict[str, object]:
             return {name: _plain(value) for name, value in scores._asdict().items()}
 
         return {
             **self._counts(),
             "model": named(self.model),
             "baseline": named(self.baseline),
+            "prior": named(self.prior),
+            "ceiling": named(self.ceiling),
+            "order": named(self.order),
+            "order_ceiling": named(self.order_ceiling),
             "fm": {name: named(ratios) for name, ratios in self.fm.items()},
             "top_down_share": _plain(self.top_down_share),
         }
 
     def _stimulus_rows(self) -> Iterator[Iterable[object]]:
-        scores = *Agreement._fields, *(f"center_{name}" for name in Agreement._fields)
-        ratios = (f"fm_{name}" for name in Ratios._fields)
-        yield "stimulus", "target", "frames", *scores, *ratios, "version"
-        for part in self.conditions:
-            figures = *part.model, *part.baseline, *part.fm[ATTENTION]
-            yield part.stimulus.name, part.target, part.frames, *figures, VERSION
+        rows = [_stimulus_row(part) for part in self.conditions]
+        yield rows[0]
+        yield from (row.values() for row in rows)
 
     def _scanpath_rows(self) -> Iterator[Iterable[object]]:
         yield "stimulus", "target", "subject", "trial", "map", *Ratios._fields, "version"
@@ -133,15 +167,37 @@ class Report:
                     yield *who, number, *row, VERSION
 
 
+def _stimulus_row(part: Condition) -> dict[str, object]:
+    def named(prefix: str, scores: Agreement | Order | Ratios, most: int | None = None) -> dict:
+        return {prefix + name: value for name, value in [*scores._asdict().items()][:most]}
+
+    return {
+        **{"stimulus": part.stimulus.name, "target": part.target, "frames": part.frames},
+        **named("", part.model, _FIRST),
+        **named("center_", part.baseline, _FIRST),
+        **named("fm_", part.fm[ATTENTION]),
+        "version": VERSION,
+        **named("", part.model),
+        **named("center_", part.baseline),
+        **named("prior_", part.prior),
+        **named("ceiling_", part.ceiling),
+        **named("order_", part.order),
+        **named("order_ceiling_", part.order_ceiling),
+    }
+
+
 def _plain(value: object) -> object:
     if isinstance(value, float):
-        return None if math.isnan(value) else round(value, 4)
+        return None if math.isnan(value) else round(value, 4) + 0.0  # with no minus on a 0
     return value
 
 
-def _table(title: str, heads: tuple[str, ...], rows: dict[str, Any]) -> list[str]:
+def _table(title: str, heads: tuple[str, ...], rows: Iterable[tuple[str, Any]]) -> list[str]:
     cells = [(title, *heads)]
-    for name, values in rows.items():
-        cells.append((name, *("-" if math.isnan(value) else f"{value:.3f}" for value in values)))
-    width = max(20, *(len(row[0]) for row in cells))
-    return [row[0].ljust(width) + "".join(text.rjust(14) for text in row[1:]) for row in cells]
+    for name, values in rows:
+        cells.append((name, *("-" if math.isnan(value) else f"{value:z.3f}" for value in values)))
+    first, *widths = (2 + max(map(len, column)) for column in zip(*cells, strict=True))
+    return [
+        name.ljust(max(first - 2, 18)) + "".join(map(str.rjust, texts, widths, strict=True))
+        for name, *texts in cells
+    ]

@@ -8,7 +8,7 @@ import numpy as np
 
 from foveate import sources
 from foveate.models.frame import Frame
-from foveate.scoring.predictors import BuiltIn, Function, Maps
+from foveate.scoring.predictors import Prediction, Predictor
 from foveate.scoring.stimuli import Stimulus
 
 log = logging.getLogger("foveate")
@@ -19,21 +19,24 @@ _EARLY = 1e-3  # seconds by which a time may have been rounded down from its fra
 
 
 def shots(
-    stimulus: Stimulus, gaze: np.ndarray, model: BuiltIn | Function, every: float | None
-) -> Iterator[tuple[Maps, np.ndarray]]:
-    """The model's maps for each scored frame, and that frame's part of one target's `gaze`."""
-    predict = model.start(gaze["target"][0])
+    stimulus: Stimulus, gaze: np.ndarray, model: Predictor, every: float | None
+) -> Iterator[tuple[Prediction, np.ndarray]]:
+    """The model's prediction for each scored frame, and its part of one target's `gaze`."""
+    predict = model.start(stimulus, gaze)
     with sources.open(stimulus.path) as source:
         if stimulus.still:
-            yield predict(next(iter(source)), True), gaze
+            frame = next(iter(source))
+            if frame.size_wh != stimulus.size_wh:
+                raise ValueError(f"{stimulus.path} tells its rotation too late: save it upright")
+            yield predict(frame), gaze
             return
         schedule = _Schedule(gaze, source.rate or 30, every)
         for frame, end in _with_ends(iter(source), 1 / schedule.rate):
             own = schedule.gaze_to_score(frame, end)
             if len(own):
-                yield predict(frame, False), own
+                yield predict(frame), own
             elif model.needs_every_frame:
-                predict(frame, False)
+                predict(frame)
             if schedule.is_over(frame, end):
                 return
     late = schedule.count_after(frame, end)
@@ -49,14 +52,16 @@ def shots(
 
 
 class _Schedule:
-    """When each sample holds: on its frame, or from its time through its duration."""
+    """When each sample holds: on its frames, or from its time through its duration."""
 
     def __init__(self, gaze: np.ndarray, rate: float, every: float | None) -> None:
         self.rate, self._by_frame = rate, not np.isnan(gaze["frame"]).all()
         self._gaze = gaze
         self._start = np.floor(gaze["frame"]) if self._by_frame else gaze["time"] + _EARLY
-        lasting = 0 if self._by_frame else np.nan_to_num(gaze["duration"]) - 2 * _EARLY
-        self._end = self._start + np.maximum(lasting, 0)
+        lasting = gaze["duration"] - 2 * _EARLY
+        if self._by_frame:
+            lasting = gaze["last_frame"] - self._start
+        self._end = self._start + np.fmax(lasting, 0)
         self._last = self._end.max()
         self._viewers = np.unique(gaze["subject"], return_inverse=True)[1]
 

@@ -7,15 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
+from PIL import ExifTags, Image
 
 from foveate import sources
+from foveate.scoring.screen import Screen
 from foveate.scoring.table import tidy, where
+from foveate.sources.pictures import is_still, open_picture, reading
 
 log = logging.getLogger("foveate")
 
 
 DEGREES = 32  # the long side's visual angle, unless given: a desktop screen at arm's length
-_MOSTLY_ON = 0.75  # with less of the gaze on the pictures, its coordinates are not theirs
+_SIDEWAYS = (5, 6, 7, 8)  # of EXIF's orientations
 
 
 @dataclass(frozen=True)
@@ -40,57 +43,77 @@ def groups[Key: Hashable](keys: Iterable[Key]) -> dict[Key, np.ndarray]:
     return {key: np.array(members) for key, members in indices.items()}
 
 
+def viewings(gaze: np.ndarray) -> dict[tuple[str, str], np.ndarray]:
+    """The rows of each subject and trial."""
+    return groups(zip(gaze["subject"], gaze["trial"], strict=True))
+
+
 def find_stimuli(
     gaze: np.ndarray,
     media: Path,
-    *,
+    screen: Screen,
     pixels_per_degree: float | None,
-    screen: tuple[int, int] | None,
-    normalized: bool,
+    apart: Path | None = None,
 ) -> list[Stimulus]:
-    """Open every stimulus that the gaze names, so that a fault shows before any scoring."""
-    if not normalized and np.percentile(np.abs([gaze["x"], gaze["y"]]), 90) <= 1:
-        raise ValueError("x and y look like fractions of the picture, not pixels: add --normalized")
-    files = _files(media)
-    paths = {
-        name: _locate(gaze[rows[0]], media, files)
-        for name, rows in groups(gaze["stimulus"]).items()
-    }
-    stimuli, off = [], 0
-    for path, rows in groups(map(paths.get, gaze["stimulus"])).items():
-        assert path
-        with sources.open(path) as source:
-            size_wh = next(iter(source)).size_wh
-        own = gaze[rows]
-        scale = _to_pixels(own, size_wh, screen, normalized)
-        degree = pixels_per_degree / scale if pixels_per_degree else max(size_wh) / DEGREES
+    """Open every stimulus that the gaze names, so that a fault shows before any scoring.
+
+    None is looked for in the folder `apart`.
+    """
+    screen.check(gaze)
+    files = _files(media, apart)
+    shown = defaultdict(list)
+    for rows in groups(gaze["stimulus"]).values():
+        shown[_locate(gaze[rows[0]], media, files)].append(rows)
+    stimuli, points, sides = [], [], []
+    for path, parts in shown.items():
+        still, size_wh = _glance(path)
+        own = gaze[np.sort(np.concatenate(parts))]
+        zoom = screen.into_pixels(own, size_wh)
+        degree = pixels_per_degree / zoom if pixels_per_degree else max(size_wh) / DEGREES
         # A tracker is good to about a degree, so gaze that near the edge is taken to be on it.
-        on = np.ones(len(own), bool)
-        for axis, side in zip("xy", size_wh, strict=True):
-            on &= (own[axis] >= -degree) & (own[axis] <= side + degree)
-        off += int((~on).sum())
-        if on.any():
+        pixels = np.column_stack([own["x"], own["y"]])
+        off = (pixels > np.add(size_wh, degree)).astype(int) - (pixels < -degree)
+        points.append(pixels / size_wh)
+        sides.append(off)
+        if (on := ~off.any(axis=1)).any():
             name = own["stimulus"][0] or path.name
-            own = _in_order(own[on], source.still)
-            stimuli.append(Stimulus(name, path, source.still, size_wh, degree, own))
-    if off > (1 - _MOSTLY_ON) * len(gaze):
-        raise ValueError(
-            f"{off} of {len(gaze)} samples lie off their pictures: x and y must be pixels of the "
-            "file; if they are the screen's, give its size, as in --screen 1920x1080"
-        )
-    if off:
-        log.info("Left out %d samples that lie off their pictures", off)
+            stimuli.append(Stimulus(name, path, still, size_wh, degree, _in_order(own[on], still)))
+    off = np.vstack(sides)
+    screen.check_fit(gaze, np.vstack(points), off, len(shown))
+    if off.any():
+        log.info("Left out %d samples that lie off their pictures", off.any(axis=1).sum())
     return stimuli
 
 
-def _files(media: Path) -> dict[str, list[Path]]:
+def plain(name: str) -> str:
+    return tidy(name).casefold()
+
+
+def _glance(path: Path) -> tuple[bool, tuple[int, int]]:
+    """Whether it is a still, and its upright size. For the usual formats, the header tells."""
+    if is_still(path):
+        with open_picture(path) as picture, reading(path):
+            if picture.format in ("JPEG", "MPO", "PNG", "WEBP", "BMP"):
+                # PNG's own method would decode the pixels, to look behind them too.
+                turned = Image.Image.getexif(picture).get(ExifTags.Base.Orientation) in _SIDEWAYS
+                width, height = picture.size
+                return True, (height, width) if turned else (width, height)
+    with sources.open(path) as source:
+        return source.still, next(iter(source)).size_wh
+
+
+def _files(media: Path, apart: Path | None) -> dict[str, list[Path]]:
     """The files in a folder and its subfolders, by name and by stem, whatever the letter case."""
     if not media.exists():
         raise FileNotFoundError(f"there is no file or folder named '{media}': check the path")
+    paths = [media]
+    if media.is_dir():
+        folders = [f for f in media.glob("*/") if not (apart and f.samefile(apart))]
+        paths = [path for folder in (media, *folders) for path in folder.glob("*")]
     files = defaultdict(list)
-    for path in [*media.glob("*"), *media.glob("*/*")] if media.is_dir() else [media]:
-        if path.suffix.lower() not in (".csv", ".tsv", ".txt") and path.is_file():
-            for key in {_plain(path.name), _plain(path.stem)}:
+    for path in paths:
+        if path.suffix.lower() not in (".csv", ".tsv", ".txt", ".npy") and path.is_file():
+            for key in {plain(path.name), plain(path.stem)}:
                 files[key].append(path)
     return files
 
@@ -104,7 +127,7 @@ def _locate(record: np.void, media: Path, files: dict[str, list[Path]]) -> Path:
             )
         return media
     written = PureWindowsPath(record["stimulus"])  # which splits at either slash
-    found = files.get(_plain(written.name), [])
+    found = files.get(plain(written.name), [])
     if len(found) != 1 and (exact := media / written.as_posix()).is_file():
         return exact
     if len(found) > 1:
@@ -118,22 +141,6 @@ def _locate(record: np.void, media: Path, files: dict[str, list[Path]]) -> Path:
             "name their folder after the table, or delete the row"
         )
     return found[0]
-
-
-def _plain(name: str) -> str:
-    return tidy(name).casefold()
-
-
-def _to_pixels(
-    gaze: np.ndarray, size_wh: tuple[int, int], screen: tuple[int, int] | None, normalized: bool
-) -> float:
-    """Move gaze into a picture that filled the screen as far as its shape let it. Give the zoom."""
-    screen = screen or size_wh
-    scale = min(screen[0] / size_wh[0], screen[1] / size_wh[1])
-    for axis, shown, side in zip("xy", screen, size_wh, strict=True):
-        from_edge = gaze[axis] * shown if normalized else gaze[axis] + 0.5
-        gaze[axis] = (from_edge - (shown - side * scale) / 2) / scale - 0.5
-    return scale
 
 
 def _in_order(gaze: np.ndarray, still: bool) -> np.ndarray:

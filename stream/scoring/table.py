@@ -1,6 +1,8 @@
 """Reading eye-tracking tables, as trackers and spreadsheets save them."""
 
+import codecs
 import csv
+import io
 import logging
 import unicodedata
 from collections.abc import Mapping
@@ -10,13 +12,15 @@ import numpy as np
 
 from foveate.scoring.columns import Header, find_header
 from foveate.scoring.numbers import decimal_mark, number
+from foveate.scoring.trackers import translated
 
 log = logging.getLogger("foveate")
 
 TEXTS = ("stimulus", "subject", "trial", "target")  # "" where the table has none
-NUMBERS = ("x", "y", "order", "duration", "frame", "time")  # NaN likewise; times in seconds
+NUMBERS = ("x", "y", "order", "duration", "frame", "last_frame", "time")  # NaN likewise; in seconds
 GAZE = np.dtype(
-    [(name, object) for name in ("file", *TEXTS)] + [(name, float) for name in ("line", *NUMBERS)]
+    [(name, object) for name in ("file", *TEXTS)]
+    + [(name, float) for name in ("line", "space", *NUMBERS)]
 )
 _FREE_VIEWING = {"none", "free", "freeview", "free view", "-", ".", "na", "n/a"}
 _INVALID = {"0", "0.0", "false", "no", "invalid"}
@@ -28,9 +32,10 @@ def find_tables(path: Path) -> list[Path]:
         raise FileNotFoundError(f"there is no file or folder named '{path}': check the path")
     if not path.is_dir():
         return [path]
-    tables = [
-        file for file in sorted(path.glob("[!.]*")) if file.suffix.lower() in (".csv", ".tsv")
-    ]
+    files = sorted(path.glob("[!.]*"))
+    tables = [file for file in files if file.suffix.lower() in (".csv", ".tsv")]
+    tables = tables or [file for file in files if file.suffix.lower() == ".txt"]  # Excel's name
+    tables = [f for f in tables if not _is_spare(f, tables)]
     if not tables:
         raise FileNotFoundError(
             f"{path} holds no .csv file: name the gaze first, then the pictures"
@@ -41,18 +46,27 @@ def find_tables(path: Path) -> list[Path]:
 def read_gaze(path: Path, columns: Mapping[str, str], encoding: str | None) -> np.ndarray:
     """A table's samples, as GAZE records. Lost ones are left out, and counted in the log."""
     try:
-        with path.open(encoding=encoding or "utf-8-sig", newline="") as file:
-            lines = list(file)
+        data = path.read_bytes()
+        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # Excel's Unicode text
+        text = data.decode(encoding or ("utf-16" if wide else "utf-8-sig"))
     except UnicodeError:
         raise ValueError(
             f"{path} is not {encoding or 'UTF-8'} text: save it as CSV UTF-8, "
-            "or name its encoding, as in --encoding utf-16 or --encoding cp1252"
+            "or name its encoding, as in --encoding cp1252"
         ) from None
     except LookupError:
         raise ValueError(f"unknown encoding {encoding!r}: try utf-16 or cp1252") from None
     try:
+        lines = list(io.StringIO(text, newline=""))
         header = find_header(lines, columns)
-        gaze, lost = _records(header, *_rows(lines, header))
+        numbers, rows = _rows(lines, header)
+        gaze, lost = _records(header, numbers, rows)
+
+        def cells(key: str) -> list[str]:
+            places = [place for place, other in enumerate(header.keys) if other == key]
+            return [row[place].strip() for place in places[:1] for row in rows]
+
+        kept = translated(gaze, lost, header, cells)
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{path}: {error}") from None
     if lost.all():
@@ -60,10 +74,10 @@ def read_gaze(path: Path, columns: Mapping[str, str], encoding: str | None) -> n
     if lost.any():
         first = gaze["line"][lost][0]
         log.info("%s: left out %d lost samples, the first on line %d", path, lost.sum(), first)
-    gaze["file"] = path
+    kept["file"] = path
     if "subject" not in header.places:  # trackers often save a file for each viewer
-        gaze["subject"] = path.stem
-    return gaze[~lost]
+        kept["subject"] = path.stem
+    return kept
 
 
 def tidy(name: str) -> str:
@@ -73,6 +87,13 @@ def tidy(name: str) -> str:
 
 def where(record: np.void) -> str:
     return f"{record['file']}, line {record['line']:.0f}"
+
+
+def _is_spare(file: Path, tables: list[Path]) -> bool:
+    """Beside each viewer's fixations, Gazepoint saves the same gaze as samples, and a summary."""
+    viewer = file.stem.removesuffix("_all_gaze")
+    twice = viewer != file.stem and file.with_stem(f"{viewer}_fixations") in tables
+    return twice or file.name.startswith("Data_Summary_export")
 
 
 def _rows(lines: list[str], header: Header) -> tuple[list[int], list[list[str]]]:
@@ -127,8 +148,10 @@ def _records(
             gaze[role] = [values[cell] for cell in cells[role]]
         else:
             gaze[role] = "" if role in TEXTS else np.nan
-    unit = header.seconds("time") if "time" in cells else None
+    unit = header.seconds("time")
     gaze["time"] *= unit or 1
+    if header.key("time") == "recordingtimestamp":  # Tobii sets its unit apart from the durations'
+        unit = None
     if "duration" in cells:
         gaze["duration"] *= header.seconds("duration") or unit or _likely_unit(gaze["duration"])
         gaze["duration"][gaze["duration"] < 0] = np.nan
@@ -150,5 +173,7 @@ def _text(role: str, cell: str) -> str:
 
 
 def _likely_unit(durations: np.ndarray) -> float:
-    """A fixation lasts tenths of a second, so seconds and milliseconds cannot be confused."""
-    return 1e-3 if (durations > 20).sum() > (durations <= 20).sum() else 1.0
+    """A fixation lasts tenths of a second, so units a thousand apart cannot be confused."""
+    known = durations[durations > 0]
+    typical = np.median(known) if len(known) else 0
+    return 1e-6 if typical > 20_000 else 1e-3 if typical > 20 else 1.0
