@@ -11,10 +11,11 @@ _THRESHOLD = 3.5  # ScanMatch's: bins apart at which two fixations no longer add
 @compiled
 def in_common(a: np.ndarray, b: np.ndarray, near: float) -> float:
     """Of each path's first places, the most that both visit in the same order."""
-    a, b = _first_places(a, near), _first_places(b, near)
+    a, b = first_places(a, near), first_places(b, near)
     gains = _distances(a, b)
-    for i, j in np.ndindex(gains.shape):
-        gains[i, j] = gains[i, j] < near
+    for i in range(len(a)):
+        for j in range(len(b)):
+            gains[i, j] = gains[i, j] < near
     return _needleman_wunsch(gains)
 
 
@@ -22,8 +23,9 @@ def in_common(a: np.ndarray, b: np.ndarray, near: float) -> float:
 def scanmatch(a: np.ndarray, b: np.ndarray) -> float:
     """Cristino and others' (2010) score of two paths of bins, with no gap penalty."""
     gains = _distances(a, b)
-    for i, j in np.ndindex(gains.shape):
-        gains[i, j] = 1 - gains[i, j] / _THRESHOLD
+    for i in range(len(a)):
+        for j in range(len(b)):
+            gains[i, j] = 1 - gains[i, j] / _THRESHOLD
     return _needleman_wunsch(gains) / max(len(a), len(b))
 
 
@@ -40,8 +42,11 @@ def multimatch(a: np.ndarray, b: np.ndarray, diagonal: float, out: np.ndarray) -
     rows, columns = len(u), len(v)
     costs, totals = _distances(u, v), np.full((rows + 1, columns + 1), np.inf)
     totals[0, 0] = 0
-    for i, j in np.ndindex(rows, columns):
-        totals[i + 1, j + 1] = costs[i, j] + min(totals[i, j], totals[i, j + 1], totals[i + 1, j])
+    for i in range(rows):
+        for j in range(columns):
+            totals[i + 1, j + 1] = costs[i, j] + min(
+                totals[i, j], totals[i, j + 1], totals[i + 1, j]
+            )
 
     differences, count = np.empty((4, rows + columns)), 0
     i, j = rows - 1, columns - 1
@@ -49,8 +54,8 @@ def multimatch(a: np.ndarray, b: np.ndarray, diagonal: float, out: np.ndarray) -
         turn = abs(np.arctan2(u[i].imag, u[i].real) - np.arctan2(v[j].imag, v[j].real))
         differences[0, count] = costs[i, j] / (2 * diagonal)
         differences[1, count] = min(turn, 2 * np.pi - turn) / np.pi
-        differences[2, count] = abs(abs(u[i]) - abs(v[j])) / diagonal
-        differences[3, count] = abs(a[i] - b[j]) / diagonal
+        differences[2, count] = abs(_length(u[i]) - _length(v[j])) / diagonal
+        differences[3, count] = _length(a[i] - b[j]) / diagonal
         count += 1
         both, up, left = totals[i, j], totals[i, j + 1], totals[i + 1, j]
         i, j = i - (min(both, up) <= left), j - (min(both, left) <= up or both <= min(up, left))
@@ -82,13 +87,13 @@ def compare_pairs(
 
 
 @compiled
-def _first_places(path: np.ndarray, near: float) -> np.ndarray:
+def first_places(path: np.ndarray, near: float) -> np.ndarray:
     """A fixation near an earlier place is no new one, so that staring earns nothing."""
     kept, count = np.empty(FIRST_PLACES, np.complex128), 0
     for place in path:
         new = count < FIRST_PLACES
         for k in range(count):
-            new = new and abs(place - kept[k]) >= near
+            new = new and _length(place - kept[k]) >= near
         if new:
             kept[count] = place
             count += 1
@@ -106,18 +111,26 @@ def _saccades(path: np.ndarray) -> np.ndarray:
 @compiled
 def _distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     distances = np.empty((len(a), len(b)))
-    for i, j in np.ndindex(distances.shape):
-        apart = a[i] - b[j]
-        distances[i, j] = np.sqrt(apart.real**2 + apart.imag**2)
+    for i in range(len(a)):
+        for j in range(len(b)):
+            distances[i, j] = _length(a[i] - b[j])
     return distances
+
+
+@compiled
+def _length(vector: complex) -> float:
+    """Several times as fast as `abs`, which guards against an overflow that pixels can't cause."""
+    return np.sqrt(vector.real**2 + vector.imag**2)
 
 
 @compiled
 def _needleman_wunsch(gains: np.ndarray) -> float:
     """The highest sum of gains over pairs that keep their order. A gap costs nothing."""
-    best = np.zeros((gains.shape[0] + 1, gains.shape[1] + 1))
-    for i, j in np.ndindex(gains.shape):
-        best[i + 1, j + 1] = max(best[i, j] + gains[i, j], best[i, j + 1], best[i + 1, j])
+    rows, columns = gains.shape
+    best = np.zeros((rows + 1, columns + 1))
+    for i in range(rows):
+        for j in range(columns):
+            best[i + 1, j + 1] = max(best[i, j] + gains[i, j], best[i, j + 1], best[i + 1, j])
     return best[-1, -1]
 
 

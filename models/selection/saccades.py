@@ -4,6 +4,7 @@ Places are complex numbers, measured from the middle of the picture in lengths o
 """
 
 import json
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ _FOVEA = 0.03  # about a degree
 _DARKEST = 1e-4  # of the map's peak: people also look where nothing is
 
 type Weights = dict[str, float]  # by the name of a term
+type Term = Callable[[], np.ndarray]  # its value for each choice, worked out only if it is wanted
 
 
 class Choices(NamedTuple):
@@ -27,44 +29,40 @@ class Choices(NamedTuple):
     peaks: np.ndarray  # whether each is a peak of that map
 
 
-def terms(choices: Choices, path: np.ndarray, center_bias: float = 1.0) -> dict[str, np.ndarray]:
-    """A value for each choice, given the places visited so far. Leading axes are a batch."""
+def terms(choices: Choices, path: np.ndarray, center_bias: float = 1.0) -> dict[str, Term]:
+    """The terms that apply after the places visited so far. Leading axes are a batch."""
     places, count = choices.places, path.shape[-1]
     height, early = np.log(choices.heights + _DARKEST), 1 / (1 + count)
-    found = {
-        "height": height,
-        "early_height": early * height,
-        "peak": choices.peaks,
-        "early_eccentricity": center_bias * early * np.abs(places),
+    found: dict[str, Term] = {
+        "height": lambda: height,
+        "early_height": lambda: early * height,
+        "peak": lambda: choices.peaks,
+        "early_eccentricity": lambda: center_bias * early * np.abs(places),
     }
     if not count:  # experiments start each trial on a cross in the middle
-        return found | {"first_eccentricity": center_bias * np.abs(places)}
+        return found | {"first_eccentricity": lambda: center_bias * np.abs(places)}
 
-    jump = places - path[..., -1:]
-    length, heading = np.abs(jump), _heading(jump)
     visited = np.abs(places[..., None] - path[..., None, :])
-    within = _bell(length, 2 * _FOVEA)
-    # Without this, a viewer would cling to a picture's one strong thing far longer than people do.
-    share = (within * choices.heights).sum(-1, keepdims=True) / choices.heights.sum(-1)[..., None]
+    length, heading = visited[..., -1], _heading(places - path[..., -1:])
     found |= {
-        "stay": within,
-        "stay_by_share": within * np.log(share + _DARKEST),
-        "far_height": length * height,
-        "length": length,
-        "log_length": np.log(length + _FOVEA),
-        "rightward": heading.real,
-        "downward": heading.imag,
-        "horizontal": (heading**2).real,
-        "cardinal": (heading**4).real,
-        "near_visited": _bell(visited.min(axis=-1), 4 * _FOVEA),
+        "stay": lambda: _bell(length, 2 * _FOVEA),
+        "stay_by_share": lambda: _by_share(found["stay"](), choices.heights),
+        "far_height": lambda: length * height,
+        "length": lambda: length,
+        "log_length": lambda: np.log(length + _FOVEA),
+        "rightward": lambda: heading.real,
+        "downward": lambda: heading.imag,
+        "horizontal": lambda: (heading**2).real,
+        "cardinal": lambda: (heading**4).real,
+        "near_visited": lambda: _bell(visited.min(axis=-1), 4 * _FOVEA),
     }
     if count > 1:
         turn = heading * _heading(path[..., -1:] - path[..., -2:-1]).conjugate()
         found |= {
-            "onward": turn.real,
-            "in_line": (turn**2).real,
-            "back": _bell(visited[..., -2], _FOVEA),
-            "revisit": _bell(visited[..., :-1].min(axis=-1), _FOVEA),
+            "onward": lambda: turn.real,
+            "in_line": lambda: (turn**2).real,
+            "back": lambda: _bell(visited[..., -2], _FOVEA),
+            "revisit": lambda: _bell(visited[..., :-1].min(axis=-1), _FOVEA),
         }
     return found
 
@@ -72,8 +70,11 @@ def terms(choices: Choices, path: np.ndarray, center_bias: float = 1.0) -> dict[
 def logits(
     choices: Choices, path: np.ndarray, weights: Weights, center_bias: float = 1.0
 ) -> np.ndarray:
-    found = terms(choices, path, center_bias)
-    return np.sum([weights[name] * found[name] for name in weights if name in found], axis=0)
+    found, total = terms(choices, path, center_bias), np.zeros(choices.places.shape)
+    for name, weight in weights.items():
+        if name in found:
+            total += weight * found[name]()
+    return total
 
 
 @cache
@@ -91,6 +92,12 @@ def centered(fractions: np.ndarray, size_wh: Size) -> np.ndarray:
 def _heading(jump: np.ndarray) -> np.ndarray:
     """A unit vector, which shrinks for a jump that is too short to have a direction."""
     return jump / (np.abs(jump) + _FOVEA)
+
+
+def _by_share(near: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """Without this, a viewer would cling to a picture's one strong thing longer than people do."""
+    share = (near * heights).sum(-1, keepdims=True) / heights.sum(-1, keepdims=True)
+    return near * np.log(share + _DARKEST)
 
 
 def _bell(distance: np.ndarray, sigma: float) -> np.ndarray:

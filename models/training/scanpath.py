@@ -14,7 +14,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from foveate.kernels.peaks.paths import FIRST_PLACES, in_common
+from foveate.kernels.peaks.paths import FIRST_PLACES, first_places, in_common
 from foveate.models import options
 from foveate.models.attention import Attention
 from foveate.models.frame import Frame
@@ -33,12 +33,15 @@ _PLACES = 24  # of a picture, at most, for the typical path
 _SPREADS = {
     "peak": 0.3,
     "early_eccentricity": 2.5,
-    "length": 0.7,
+    "length": 1.0,
     "rightward": 0.1,
     "horizontal": 0.1,
     "near_visited": 0.5,
     "onward": 0.1,
 }
+# Order alone hardly cares how far the path jumps. So a median jump that is off people's by a tenth
+# of the long side costs as much as a tenth of a place in common.
+_JUMP_COST = 1.0
 _GENERATIONS, _TRIALS, _ELITE, _NARROWING = 12, 32, 8, 0.85
 
 
@@ -93,7 +96,8 @@ def fit_viewer(seen: list[Viewing], random: np.random.Generator) -> Weights:
                 others = np.delete(np.arange(len(viewing.cells.places)), chosen)
                 offered = np.append(chosen, random.choice(others, _RIVALS, replace=False))
                 found = terms(viewing.cells, path[:count])
-                columns = [found.get(name, 0 * viewing.cells.heights) for name in names]
+                absent = np.zeros(len(viewing.cells.places))
+                columns = [found[name]() if name in found else absent for name in names]
                 samples.append(np.array(columns, np.float32).T[offered])
     values = np.array(samples)  # (fixation, cell, term), with the chosen cell first
 
@@ -110,6 +114,8 @@ def fit_typical(seen: list[Viewing], random: np.random.Generator) -> Weights:
     """The weights whose paths have most in common with people's, by the cross-entropy method."""
     seen = [viewing for viewing in seen if len(viewing.places.places) >= FIRST_PLACES]
     batch = Choices(*map(np.array, zip(*(_padded(v.places) for v in seen), strict=True)))
+    jumps = [np.diff(first_places(path, _NEAR)) for viewing in seen for path in viewing.paths]
+    usual_jump = np.median(np.abs(np.concatenate(jumps)))
 
     def named(values: np.ndarray) -> Weights:
         return {"height": 1.0} | dict(zip(_SPREADS, values.round(3).tolist(), strict=True))
@@ -117,10 +123,11 @@ def fit_typical(seen: list[Viewing], random: np.random.Generator) -> Weights:
     def agreement(values: np.ndarray) -> float:
         order = np.hstack(list(islice(typical_order(batch, 1, named(values)), FIRST_PLACES - 1)))
         paths = np.hstack([batch.places[:, :1], np.take_along_axis(batch.places, order, 1)])
-        return sum(
+        shared = sum(
             sum(in_common(ours, theirs, _NEAR) for theirs in viewing.paths) / len(viewing.paths)
             for ours, viewing in zip(paths, seen, strict=True)
         )
+        return shared / len(seen) - _JUMP_COST * abs(np.median(np.abs(np.diff(paths))) - usual_jump)
 
     best, spreads = np.zeros(len(_SPREADS)), np.array(list(_SPREADS.values()))
     for generation in range(_GENERATIONS):

@@ -15,7 +15,7 @@ from foveate.scoring.conditions import measure
 from foveate.scoring.predictors import BuiltIn, Stored, predictor
 from foveate.scoring.report import Report
 from foveate.scoring.screen import Screen
-from foveate.scoring.shots import shots
+from foveate.scoring.shots import picture_of, shots
 from foveate.scoring.stimuli import Stimulus, find_stimuli, groups
 from foveate.scoring.table import find_tables, read_gaze, where
 
@@ -84,8 +84,9 @@ def score(
         shape = metrics.grid_shape(stimulus.size_wh)
         own = metrics.cells_of(stimulus.points(stimulus.gaze), shape)
         elsewhere = all_gaze(shape) - metrics.counts(own, shape)
+        picture = picture_of(stimulus)
         for rows in groups(stimulus.gaze["target"]).values():
-            scored = shots(stimulus, stimulus.gaze[rows], tested, every)
+            scored = shots(stimulus, picture, stimulus.gaze[rows], tested, every)
             conditions.append(measure(stimulus, scored, elsewhere))
     return Report(tested.name, conditions)
 
@@ -93,7 +94,7 @@ def score(
 def _check_targets(model: BuiltIn, samples: np.ndarray) -> None:
     for target, rows in groups(samples["target"]).items():
         try:
-            model.searching(target)
+            model.searching(target, foci=1)
         except (ValueError, OSError) as error:
             raise ValueError(
                 f"{where(samples[rows[0]])}: {error}; or ignore the column, with --column target="

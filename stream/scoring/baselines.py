@@ -5,10 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from foveate.kernels.peaks.ranks import standings
+from foveate.kernels.peaks.agreement import standings
 from foveate.kernels.pixels.grids import log_center_bias
 from foveate.scoring import metrics
 from foveate.scoring.metrics import Agreement, Truth
+from foveate.scoring.stimuli import groups
 
 _CENTER_SIGMA = 0.25  # of the frame's width and height
 _PRIOR_BLUR = 0.05  # of the long side
@@ -41,21 +42,22 @@ def ceiling(truth: Truth, viewers: np.ndarray) -> Agreement:
     The measures that compare two maps need many viewers on both sides. For those, each half of
     the viewers predicts the other.
     """
-    numbers, viewers = np.unique(viewers, return_inverse=True)
-    if len(numbers) < 2:
+    rows_of = groups(viewers.tolist())
+    own = [truth.cells[rows_of[viewer]] for viewer in sorted(rows_of)]
+    if len(own) < 2:
         return UNKNOWN
     shape, sigma = truth.prior.shape, _VIEWER_BLUR * truth.sigma
     down, across = (metrics.blur_matrix(side, sigma) for side in shape)
     everyone = _VIEWER_DOUBT * truth.prior + metrics.density(truth.fixated, sigma)
     rivals, rows, chances = truth.elsewhere.ravel(), [], []
-    for viewer in range(len(numbers)):
-        cells = truth.cells[viewers == viewer]
+    for cells in own:
         y, x = np.divmod(cells, shape[1])
-        others = (everyone - down[y].T @ across[x]).ravel()
+        others = down[y].T @ across[x]
+        others = np.subtract(everyone, others, out=others).ravel()
         rows.append(standings(others, cells, rivals))
-        chances.append(others[cells] / (others.sum() * truth.prior[y, x]))
+        chances.append(others[cells] / others.sum())
 
-    halves = [metrics.counts(truth.cells[viewers % 2 == half], shape) for half in (0, 1)]
+    halves = [metrics.counts(np.concatenate(own[half::2]), shape) for half in (0, 1)]
     likeness = [
         metrics.likeness(
             _VIEWER_DOUBT * truth.prior + metrics.density(known, sigma),
@@ -65,5 +67,5 @@ def ceiling(truth: Truth, viewers: np.ndarray) -> Agreement:
     ]
     nss, auc, shuffled_auc = np.concatenate(rows).mean(axis=0).tolist()
     cc, kl, sim = np.mean(likeness, axis=0).tolist()
-    gain = float(np.log2(np.concatenate(chances)).mean())
+    gain = float(np.log2(np.concatenate(chances) / truth.prior.ravel()[np.concatenate(own)]).mean())
     return Agreement(nss, auc, shuffled_auc, cc, gain, kl, sim)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -45,7 +47,7 @@ class Condition:
     scanpaths: list[Scanpath]
     thumbnails: dict[str, np.ndarray]  # uint8 maps to draw; a clip's are means over time
 
-    @property
+    @cached_property
     def fm(self) -> dict[str, Ratios]:
         return mean_ratios(path.fm for path in self.scanpaths)
 
@@ -107,14 +109,21 @@ def mean_ratios(parts: Iterable[dict[str, Ratios]]) -> dict[str, Ratios]:
 def _scanpaths(
     gaze: np.ndarray, names: list[str], values: np.ndarray, means: np.ndarray
 ) -> list[Scanpath]:
-    scanpaths = []
-    for (subject, trial), rows in viewings(gaze).items():
-        f, m = values[:, rows], means[:, rows]
-        each = dict(zip(names, metrics.fixation_ratios(f, m), strict=True))
-        whole = metrics.scanpath_ratios(f, m, gaze["duration"][rows]).tolist()
-        fm = {name: Ratios(*row) for name, row in zip(names, whole, strict=True)}
-        scanpaths.append(Scanpath(subject, trial, gaze[rows], each, fm))
-    return sorted(scanpaths, key=lambda path: path.gaze["line"].min())
+    viewed = sorted(viewings(gaze).items(), key=lambda item: gaze["line"][item[1]].min())
+    rows = np.concatenate([own for _, own in viewed])
+    starts = [0, *accumulate(len(own) for _, own in viewed)]
+    gaze, values, means = gaze[rows], values[:, rows], means[:, rows]
+    each = metrics.fixation_ratios(values, means)
+    whole = metrics.scanpath_ratios(values, means, gaze["duration"], starts[:-1]).tolist()
+    return [
+        Scanpath(
+            *who,
+            gaze[first:beyond],
+            dict(zip(names, each[:, first:beyond], strict=True)),
+            dict(zip(names, map(Ratios._make, fm), strict=True)),
+        )
+        for (who, _), (first, beyond), fm in zip(viewed, pairwise(starts), whole, strict=True)
+    ]
 
 
 def _thumbnail(name: str, values: np.ndarray) -> np.ndarray:

@@ -1,19 +1,18 @@
 """How well a map predicts gaze. Points are rows of (x, y), as fractions of the frame."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
 
-from foveate.kernels.compiled import compiled
-from foveate.kernels.peaks.ranks import standings
+from foveate.kernels.peaks.agreement import fill_maxima, fill_quotients, standings
 from foveate.kernels.pixels.density import as_density
 from foveate.kernels.pixels.grids import resampled
 
 GRID = 128  # maps are compared at this many cells on their long side
-_EPSILON = 2.2204e-16  # with which the MIT/Tübingen benchmark keeps KL finite
 
 
 class Agreement(NamedTuple):
@@ -30,6 +29,7 @@ class Truth(NamedTuple):
     """One frame's gaze on the grid, and what it is held against. The grids are float32."""
 
     cells: np.ndarray  # the flat index of each point
+    distinct: np.ndarray  # the same, each once
     fixated: np.ndarray  # their counts
     blurred: np.ndarray
     sigma: float  # a degree, in cells
@@ -39,7 +39,8 @@ class Truth(NamedTuple):
     @classmethod
     def of(cls, points: np.ndarray, sigma: float, elsewhere: np.ndarray, prior: np.ndarray) -> Self:
         fixated = counts(cells := cells_of(points, prior.shape), prior.shape)
-        return cls(cells, fixated, density(fixated, sigma), sigma, elsewhere, prior)
+        distinct = np.flatnonzero(fixated > 0)
+        return cls(cells, distinct, fixated, density(fixated, sigma), sigma, elsewhere, prior)
 
 
 class Ratios(NamedTuple):
@@ -85,25 +86,20 @@ def blur_matrix(length: int, sigma: float) -> np.ndarray:
 def agreement(saliency: np.ndarray, truth: Truth) -> Agreement:
     """Compare a float32 map of any size with the gaze."""
     grid = resampled(saliency, truth.prior.shape)
-    cells, weights = np.unique(truth.cells, return_counts=True)
-    rows = standings(grid.ravel(), cells, truth.elsewhere.ravel())
+    cells = truth.distinct
+    weights = truth.fixated.ravel()[cells] / np.float64(len(truth.cells))
+    nss, auc, shuffled_auc = weights @ standings(grid.ravel(), cells, truth.elsewhere.ravel())
     chances = as_density(grid, grid.shape).ravel()[cells] / truth.prior.ravel()[cells]
-    nss, auc, shuffled_auc = (weights @ rows / weights.sum()).tolist()
     cc, kl, sim = likeness(grid, truth.blurred)
-    gain = float(weights @ np.log2(chances) / weights.sum())
-    return Agreement(nss, auc, shuffled_auc, cc, gain, kl, sim)
+    figures = nss, auc, shuffled_auc, cc, weights @ np.log2(chances), kl, sim
+    return Agreement._make(map(float, figures))
 
 
 def likeness(saliency: np.ndarray, blurred: np.ndarray) -> tuple[float, float, float]:
     """CC, KL and SIM. A map that goes below 0 is first raised, as pysaliency does."""
-    low, high = float(saliency.min()), float(saliency.max())
-    ours = saliency.ravel() - min(low, 0) if low < high else np.ones(saliency.size, np.float32)
-    ours, theirs = ours / ours.sum(), blurred.ravel() / blurred.sum()
-    kl = theirs @ np.log(_EPSILON + theirs / (ours + _EPSILON))
-    sim = np.minimum(ours, theirs).sum()
-    ours, theirs = ours - ours.mean(), theirs - theirs.mean()
-    spread = math.sqrt(float(ours @ ours) * float(theirs @ theirs))
-    return float(ours @ theirs) / spread if low < high and spread else 0.0, float(kl), float(sim)
+    theirs, quotients = blurred.ravel(), np.empty(blurred.size, np.float32)
+    cc, sim, mass = fill_quotients(saliency.ravel(), float(saliency.min()), theirs, quotients)
+    return cc, float(theirs @ np.log(quotients, out=quotients)) / mass, sim
 
 
 def fixated_values(
@@ -114,13 +110,9 @@ def fixated_values(
     The map is rectified, and scaled down to 0..1 if it goes higher. The window is in fractions of
     the frame, and takes every cell that it touches.
     """
-    rectified = np.maximum(saliency, 0) / max(float(saliency.max()), 1)
-    size = np.array(saliency.shape[::-1])
-    first = np.floor((points - window_wh / 2) * size).clip(0, size - 1)
-    beyond = np.ceil((points + window_wh / 2) * size).clip(first + 1, size)
-    values = np.zeros(len(points))
-    _maxima(rectified, np.hstack([first, beyond]).astype(np.int64), values)
-    return values, float(rectified.mean())
+    values, scale = np.zeros(len(points)), max(float(saliency.max()), 1)
+    mean = fill_maxima(saliency, points, window_wh, values)
+    return values / scale, mean / scale
 
 
 def fixation_ratios(values: np.ndarray, means: np.ndarray) -> np.ndarray:
@@ -128,12 +120,25 @@ def fixation_ratios(values: np.ndarray, means: np.ndarray) -> np.ndarray:
     return values / np.where(means > 0, means, np.nan)
 
 
-def scanpath_ratios(values: np.ndarray, means: np.ndarray, durations: np.ndarray) -> np.ndarray:
-    """The `Ratios` of each map in a row, from F and M with a row a map and a column a fixation."""
-    ratios = fixation_ratios(values, means)
-    plain = known_mean(ratios.T)
-    sigma = values.std(axis=1, ddof=1) if len(durations) > 1 else 0
-    return np.column_stack([plain, known_mean(ratios.T, durations[:, None]), plain * (1 - sigma)])
+def scanpath_ratios(
+    values: np.ndarray, means: np.ndarray, durations: np.ndarray, starts: Sequence[int]
+) -> np.ndarray:
+    """`Ratios` as (scanpath, map, 3), from F and M with a row a map and a column a fixation.
+
+    The scanpaths lie end to end, and each begins at one of `starts`.
+    """
+
+    def mean(terms: np.ndarray, weights: np.ndarray | float = 1.0) -> np.ndarray:
+        known = ~np.isnan(weighted := terms * weights)
+        total, weight = (np.where(known, part, 0) for part in (weighted, weights))
+        with np.errstate(invalid="ignore"):
+            return np.add.reduceat(total, starts, 1) / np.add.reduceat(weight, starts, 1)
+
+    ratios, lengths = fixation_ratios(values, means), np.diff([*starts, len(durations)])
+    deviations = values - np.repeat(mean(values), lengths, axis=1)
+    sigma = np.sqrt(mean(deviations**2) * lengths / np.maximum(lengths - 1, 1))
+    plain = mean(ratios)
+    return np.stack([plain, mean(ratios, durations), plain * (1 - sigma)]).T
 
 
 def known_mean(values: np.ndarray | list, weights: np.ndarray | float = 1.0) -> np.ndarray:
@@ -142,11 +147,3 @@ def known_mean(values: np.ndarray | list, weights: np.ndarray | float = 1.0) -> 
     known = ~np.isnan(weighted)
     with np.errstate(invalid="ignore"):
         return np.where(known, weighted, 0).sum(axis=0) / np.where(known, weights, 0).sum(axis=0)
-
-
-@compiled
-def _maxima(saliency: np.ndarray, boxes: np.ndarray, out: np.ndarray) -> None:
-    for i in range(len(boxes)):
-        for y in range(boxes[i, 1], boxes[i, 3]):
-            for x in range(boxes[i, 0], boxes[i, 2]):
-                out[i] = max(out[i], saliency[y, x])

@@ -6,7 +6,9 @@ import unicodedata
 from collections.abc import Iterable
 
 _LOST = {"", ".", "-", "--", "na", "n/a", "null", "none", "missing", "lost", "-nan(ind)"}
+_DIGIT = re.compile(r"\d")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")  # 1.234 reads two ways
+_PLAIN = re.compile(r"-?[0-9]{1,20}(\.[0-9]+)?")
 _OTHER = {".": ",", ",": "."}
 
 
@@ -15,7 +17,7 @@ def decimal_mark(columns: Iterable[set[str]], delimiter: str) -> str:
     sure: dict[str, str] = {}
     doubtful: set[str] = set()
     for cells in columns:
-        digits = {cell for cell in cells if any(map(str.isdigit, cell))}
+        digits = {cell for cell in cells if _DIGIT.search(cell)}
         grouped = {cell for cell in digits if _GROUPED.fullmatch(cell)}
         if grouped != digits:  # no column of gaze is all in the thousands
             doubtful |= grouped
@@ -38,6 +40,8 @@ def decimal_mark(columns: Iterable[set[str]], delimiter: str) -> str:
 
 def number(cell: str, mark: str) -> float:
     """A cell's value, or NaN for a lost sample. Anything else is a ValueError."""
+    if mark == "." and _PLAIN.fullmatch(cell):  # as nearly all are, which saves time
+        return float(cell)
     text = unicodedata.normalize("NFKC", cell).lower().replace("−", "-")
     if text in _LOST or text.startswith("#"):  # a spreadsheet's #N/A or #DIV/0!
         return math.nan

@@ -1,6 +1,7 @@
 """How well a model's scanpath agrees with people's, and theirs with each other's."""
 
 import math
+import statistics
 from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -32,7 +33,7 @@ UNKNOWN = Order(*[math.nan] * len(Order._fields))
 
 def usual_length(lengths: Sequence[int]) -> int:
     """How many foci to ask of a model, since a path that is too long or short loses for that."""
-    return min(max(round(float(np.median(lengths))), FIRST_PLACES), LONGEST)
+    return min(max(round(statistics.median(lengths)), FIRST_PLACES), LONGEST)
 
 
 def compare(
@@ -73,7 +74,7 @@ def _mean(
         places, x + 1j * y, starts, indices, _NEAR * degree, math.hypot(*size_wh)
     )
     jumps = np.abs(np.concatenate([path[1:] - path[:-1] for path in jumping])) / degree
-    jump = float(np.median(jumps)) if len(jumps) else math.nan
+    jump = statistics.median(jumps.tolist()) if len(jumps) else math.nan
     return Order._make([*known_mean(scores).tolist(), jump])
 
 

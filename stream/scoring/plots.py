@@ -1,6 +1,7 @@
-"""The figures of the thesis's chapter 5."""
+"""The figures of the thesis's chapter 5, and the model's scanpath beside people's."""
 
 import itertools
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
@@ -18,10 +19,14 @@ from foveate import sources
 from foveate.models.catalog import BOTTOM_UP, OPPONENTS, TOP_DOWN
 from foveate.scoring.conditions import Condition, Scanpath
 from foveate.scoring.metrics import Ratios, known_mean
+from foveate.scoring.predictors import ATTENTION
 from foveate.scoring.report import Report
+from foveate.scoring.stimuli import Stimulus
 
 _STIMULI = 3  # that get sheets, unless some are named
 _VIEWERS = 5  # on one sheet
+_BESIDE, _ACROSS = 6, 4  # viewers beside the model's path, and panels in a row
+_OWN, _PEOPLE = "#ff4d6d", "#39a7ff"
 _NUMBERED = 30  # fixations; more numbers would hide the map
 _COLORS = ("#d1342f", "#2e9147", "#2f62d1", "#e0b000")  # that excite the opponent maps
 _CURVES = {BOTTOM_UP: ("o-", "#333333"), TOP_DOWN: ("*--", "#c8338c")}
@@ -41,6 +46,9 @@ def figures(report: Report, patterns: Sequence[str] = ()) -> dict[str, Callable[
     for part in report.conditions:
         if part.stimulus.name in picked:
             stem = re.sub(r"[^\w.-]+", "_", f"{part.stimulus.path.stem} {part.target}".strip())
+            if part.path is not None:
+                name = next(name for name in _numbered(f"order-{stem[:60]}") if name not in drawers)
+                drawers[name] = partial(order, part, report.name)
             free = (name for name in _numbered(f"scanpaths-{stem[:60]}") if name not in drawers)
             for first in range(0, len(part.scanpaths), _VIEWERS):
                 drawers[next(free)] = partial(sheet, part, part.scanpaths[first : first + _VIEWERS])
@@ -63,11 +71,7 @@ def summary(report: Report) -> Figure:
 def sheet(condition: Condition, scanpaths: Sequence[Scanpath]) -> Figure:
     """A row a viewer: the scanpath over the picture and maps (figure 5.3), and its ratios."""
     stimulus = condition.stimulus
-    with sources.open(stimulus.path) as source:
-        frame = next(iter(source))
-        scale = min(480 / max(stimulus.size_wh), 1)
-        width, height = (max(round(side * scale), 1) for side in stimulus.size_wh)
-        picture = cv2.cvtColor(frame.resized((width, height)), cv2.COLOR_BGR2RGB)
+    picture = _picture(stimulus)
     grounds = {"picture" if stimulus.still else "first frame": picture, **condition.thumbnails}
     size = 3.1 * (len(grounds) + 2), 2.4 * len(scanpaths) + 0.6
     figure = Figure(figsize=size, layout="constrained")
@@ -76,21 +80,63 @@ def sheet(condition: Condition, scanpaths: Sequence[Scanpath]) -> Figure:
     for path, (*panels, bars, curves) in zip(scanpaths, rows, strict=True):
         top = path is scanpaths[0]
         for axes, (name, ground) in zip(panels, grounds.items(), strict=True):
-            _scanpath(axes, ground, path, stimulus.size_wh)
+            _scanpath(axes, ground, path.gaze["x"], path.gaze["y"], stimulus.size_wh)
             averaged = "" if stimulus.still or ground is picture else ", mean over time"
             axes.set_title((_spelled(name) + averaged) * top)
-        trial = f", trial {path.trial}" if path.trial else ""
-        panels[0].set_ylabel(f"viewer {path.subject}{trial}", parse_math=False)
+        panels[0].set_ylabel(_viewer(path), parse_math=False)
         _bars(bars, path.fm, legend=top)
         _curves(curves, [path], legend=top)
     return figure
 
 
-def _scanpath(axes: Axes, ground: np.ndarray, path: Scanpath, size_wh: tuple[int, int]) -> None:
+def order(condition: Condition, name: str = "model") -> Figure:
+    """The model's scanpath on a picture and on its map, then those of the first viewers."""
+    stimulus, own = condition.stimulus, condition.path
+    if own is None:
+        raise ValueError(f"the model gave no scanpath for {stimulus.name}")
+    picture, (width, height) = _picture(stimulus), stimulus.size_wh
+    panels = [(name, picture, own.real, own.imag, _OWN)]
+    panels.append(
+        (f"{name}, on its map", condition.thumbnails[ATTENTION], own.real, own.imag, _OWN)
+    )
+    for path in condition.scanpaths[:_BESIDE]:
+        panels.append((_viewer(path), picture, path.gaze["x"], path.gaze["y"], _PEOPLE))
+    rows, columns = -(-len(panels) // _ACROSS), min(len(panels), _ACROSS)
+    tall = 3.4 * min(height / width, 1.5) + 0.35
+    figure = Figure(figsize=(3.4 * columns, tall * rows + 0.4), layout="constrained")
+    title = f"{stimulus.name}: ScanMatch {condition.order.scanmatch:.2f} with people"
+    if not math.isnan(between := condition.order_ceiling.scanmatch):
+        title += f", and {between:.2f} between them"
+    figure.suptitle(title if len(own) else f"{stimulus.name}: no foci", parse_math=False)
+    for number, (label, ground, x, y, color) in enumerate(panels, 1):
+        axes = figure.add_subplot(rows, columns, number)
+        _scanpath(axes, ground, x, y, stimulus.size_wh, color)
+        axes.set_title(label, parse_math=False)
+    return figure
+
+
+def _picture(stimulus: Stimulus) -> np.ndarray:
+    scale = min(480 / max(stimulus.size_wh), 1)
+    width, height = (max(round(side * scale), 1) for side in stimulus.size_wh)
+    with sources.open(stimulus.path) as source:
+        return cv2.cvtColor(next(iter(source)).resized((width, height)), cv2.COLOR_BGR2RGB)
+
+
+def _viewer(path: Scanpath) -> str:
+    return f"viewer {path.subject}" + (f", trial {path.trial}" if path.trial else "")
+
+
+def _scanpath(
+    axes: Axes,
+    ground: np.ndarray,
+    x: np.ndarray,
+    y: np.ndarray,
+    size_wh: tuple[int, int],
+    color: str = _PEOPLE,
+) -> None:
     edges = -0.5, size_wh[0] - 0.5, size_wh[1] - 0.5, -0.5
     axes.imshow(ground, cmap="gray", vmin=0, vmax=255, extent=edges, interpolation="bilinear")
-    x, y = path.gaze["x"], path.gaze["y"]
-    axes.plot(x, y, "*-", color="#39a7ff", lw=1.2, ms=8, mfc="#ffe14d", mec="black", mew=0.4)
+    axes.plot(x, y, "*-", color=color, lw=1.2, ms=8, mfc="#ffe14d", mec="black", mew=0.4)
     style: dict[str, Any] = {
         "color": "white",
         "size": 7,
@@ -125,7 +171,7 @@ def _bars(axes: Axes, fm: dict[str, Ratios], *, legend: bool) -> None:
 def _curves(axes: Axes, paths: Sequence[Scanpath], *, legend: bool) -> None:
     """Figure 5.4: F/M fixation by fixation, for as long as half of the scanpaths last."""
     length = int(np.median([len(path.gaze) for path in paths]))
-    names = [name for name in _CURVES if name in paths[0].by_fixation] or ["attention"]
+    names = [name for name in _CURVES if name in paths[0].by_fixation] or [ATTENTION]
     for name in names:
         ratios = np.full((len(paths), length), np.nan)
         for row, path in zip(ratios, paths, strict=True):

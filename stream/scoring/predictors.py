@@ -40,15 +40,16 @@ class BuiltIn:
         self.name = attention.model
         self._options = attention.settings
 
-    def searching(self, target: str) -> Attention:
+    def searching(self, target: str, foci: int) -> Attention:
         memory = copy.deepcopy(self._options["memory"])  # a live one learns from what it sees
-        options = {"target": target or self._options["target"], "memory": memory}
+        options = {"target": target or self._options["target"], "memory": memory, "foci": foci}
         return Attention(**self._options | options)
 
     def start(self, stimulus: Stimulus, gaze: np.ndarray) -> Predict:
-        attention = self.searching(gaze["target"][0])
+        foci = self._options["foci"]
         if stimulus.still:
-            attention.foci = usual_length([len(rows) for rows in viewings(gaze).values()])
+            foci = usual_length([len(rows) for rows in viewings(gaze).values()])
+        attention = self.searching(gaze["target"][0], foci)
         return lambda frame: _of_result(attention.update(frame, still=stimulus.still))
 
 
@@ -68,8 +69,9 @@ class Function:
         def predict(frame: Frame) -> Prediction:
             time = None if stimulus.still else frame.time
             offered = {"time": time, "target": gaze["target"][0] or None}
+            image = frame.image.copy() if stimulus.still else frame.image  # another search needs it
             asked = {name: offered[name] for name in self._parameters & offered.keys()}
-            return _checked(self._function(frame.image, **asked), "the model")
+            return _checked(self._function(image, **asked), "the model")
 
         return predict
 

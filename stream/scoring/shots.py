@@ -18,18 +18,30 @@ _QUORUM = 5  # a frame with less gaze is mostly noise; for few viewers, half of 
 _EARLY = 1e-3  # seconds by which a time may have been rounded down from its frame's
 
 
+def picture_of(stimulus: Stimulus) -> Frame | None:
+    """A still's one frame, which serves every target that it was searched for."""
+    if not stimulus.still:
+        return None
+    with sources.open(stimulus.path) as source:
+        frame = next(iter(source))
+    if frame.size_wh != stimulus.size_wh:
+        raise ValueError(f"{stimulus.path} tells its rotation too late: save it upright")
+    return frame
+
+
 def shots(
-    stimulus: Stimulus, gaze: np.ndarray, model: Predictor, every: float | None
+    stimulus: Stimulus,
+    picture: Frame | None,
+    gaze: np.ndarray,
+    model: Predictor,
+    every: float | None,
 ) -> Iterator[tuple[Prediction, np.ndarray]]:
     """The model's prediction for each scored frame, and its part of one target's `gaze`."""
     predict = model.start(stimulus, gaze)
+    if picture:
+        yield predict(picture), gaze
+        return
     with sources.open(stimulus.path) as source:
-        if stimulus.still:
-            frame = next(iter(source))
-            if frame.size_wh != stimulus.size_wh:
-                raise ValueError(f"{stimulus.path} tells its rotation too late: save it upright")
-            yield predict(frame), gaze
-            return
         schedule = _Schedule(gaze, source.rate or 30, every)
         for frame, end in _with_ends(iter(source), 1 / schedule.rate):
             own = schedule.gaze_to_score(frame, end)

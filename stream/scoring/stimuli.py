@@ -45,7 +45,7 @@ def groups[Key: Hashable](keys: Iterable[Key]) -> dict[Key, np.ndarray]:
 
 def viewings(gaze: np.ndarray) -> dict[tuple[str, str], np.ndarray]:
     """The rows of each subject and trial."""
-    return groups(zip(gaze["subject"], gaze["trial"], strict=True))
+    return groups(zip(gaze["subject"].tolist(), gaze["trial"].tolist(), strict=True))
 
 
 def find_stimuli(
