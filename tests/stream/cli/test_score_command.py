@@ -20,14 +20,17 @@ def test_it_prints_what_python_gives(study, capsys):
     assert json.loads(capsys.readouterr().out) == report.summary()
     assert main(command) == 0
     printed = capsys.readouterr().out
-    assert all(f"{value:.3f}" in printed for value in (*report.model, *report.baseline))
+    assert all(
+        f"{value:.3f}" in printed for value in (*report.model, *report.ceiling, *report.order)
+    )
 
 
 def test_it_writes_tables_and_figures_and_replaces_none(study, capsys):
     command = ["score", str(study), "-o", str(study / "out"), "--plot", "b.*"]
     assert main(command) == 0
     assert {path.name for path in (study / "out").iterdir()} == {
-        *("stimuli.csv", "scanpaths.csv", "per-fixation.csv", "summary.png", "scanpaths-b-1.png")
+        *("stimuli.csv", "scanpaths.csv", "per-fixation.csv", "summary.png"),
+        *("scanpaths-b-1.png", "order-b-1.png"),
     }
     assert main(command) == 1
     assert "--force" in capsys.readouterr().err
@@ -43,6 +46,10 @@ def test_it_writes_tables_and_figures_and_replaces_none(study, capsys):
         ([".", "--column", "subject=who"], "no column 'who'"),
         ([".", "--encoding", "morse"], "unknown encoding"),
         ([".", "--pixels-per-degree", "0"], "from 1 to 1000"),
+        ([".", "--maps", "nowhere"], "no folder of maps"),
+        ([".", "--maps", "images"], "no picture or clip"),
+        ([".", "--maps", ".", "--center-bias", "0"], "leave out --center-bias"),
+        ([".", "--unscaled"], "needs the screen"),
         ([".", "--plot", "a.png"], "add -o"),
         ([".", "-o", "fixations.csv", "--force"], "is a file"),
     ],

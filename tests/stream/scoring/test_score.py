@@ -3,6 +3,7 @@ import shutil
 
 import numpy as np
 import pytest
+from PIL import Image
 from support.gaze import (
     PLACES,
     picture,
@@ -219,3 +220,47 @@ def test_a_sheet_draws_the_measured_values(study):
     heights = [bar.get_height() for bar in bars.patches[:4]]
     assert heights == pytest.approx(np.nan_to_num(ratios / np.nanmax(ratios)))
     assert curves.lines[1].get_ydata() == pytest.approx(path.by_fixation["top_down"])
+
+
+def test_the_fitted_center_bias_knows_only_the_other_stimuli(study):
+    report = foveate.score(study, model=redness)
+    assert report.prior.ig == pytest.approx(0, abs=1e-5)
+    assert report.prior.nss < 0 < report.ceiling.ig < report.model.ig
+    rows = [(name, 300, 20) for name in PLACES for _ in range(200)]
+    cornered = foveate.score(write_table(study / "t.csv", "image,x,y", rows), model=redness)
+    assert cornered.prior.auc > 0.99 > 0.2 > cornered.baseline.auc
+
+
+def test_a_function_may_give_its_scanpath_which_is_drawn_beside_peoples(study):
+    own = [[60, 50], [62, 49], [64, 48]]
+    report = foveate.score(
+        study, model=lambda image: {"attention": redness(image), "scanpath": own}
+    )
+    first, second, _ = report.conditions
+    assert first.order[:6] == first.order_ceiling[:6] == pytest.approx([1] * 6)
+    assert second.order.in_common == second.order.scanmatch == 0
+    panels = plots.order(second, "mine").axes
+    assert [axes.get_title() for axes in panels][::2] == ["mine", "viewer p"]
+    assert panels[0].lines[0].get_xydata().tolist() == own
+    assert panels[2].lines[0].get_xydata()[0].tolist() == [250, 190]
+    with pytest.raises(ValueError, match="rows of finite x and y"):
+        foveate.score(study, model=lambda image: {"attention": redness(image), "scanpath": [1, 2]})
+
+
+def test_new_columns_leave_the_first_ones_in_their_places(study):
+    report = foveate.score(study, model=redness)
+    report.save(study / "out")
+    with (study / "out" / "stimuli.csv").open(encoding="utf-8-sig") as file:
+        row = next(csv.DictReader(file))
+    assert list(row).index("version") == 14
+    assert float(row["ceiling_ig"]) == pytest.approx(report.conditions[0].ceiling.ig, abs=1e-4)
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tiff"])
+def test_gaze_is_on_the_upright_picture(tmp_path, suffix):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    sideways = np.rot90(picture((300, 50))[..., ::-1])
+    Image.fromarray(sideways).save(tmp_path / f"a.{suffix}", exif=exif)
+    table = write_table(tmp_path / "gaze.csv", "image,x,y", [("a", 300, 50)])
+    assert foveate.score(table, model=redness).model.nss > 0.9 * ON_DISC

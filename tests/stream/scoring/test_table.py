@@ -31,6 +31,7 @@ def read(tmp_path):
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", "\t"),
+        *(("\ufeff" + CLEAN.replace(",", "\t")).encode(f"utf-16-{end}") for end in ("le", "be")),
         CLEAN.replace(",", ", "),
         CLEAN.replace("\n", ",\n\n,,,,\n  \n"),
         CLEAN.replace("1200", '"1,200"'),
@@ -77,8 +78,8 @@ def test_a_tracker_may_mark_samples_as_invalid(read):
 
 
 def test_columns_and_encodings_can_be_named(read):
-    text = CLEAN.replace(",x,y", ",Länge,Höhe").encode("utf-16")
-    assert read(text, {"x": "länge", "y": "Höhe"}, "utf-16") == EXPECTED
+    text = CLEAN.replace(",x,y", ",Länge,Höhe").encode("cp1252")
+    assert read(text, {"x": "länge", "y": "Höhe"}, "cp1252") == EXPECTED
 
 
 @pytest.mark.parametrize(
@@ -88,7 +89,7 @@ def test_columns_and_encodings_can_be_named(read):
         ("image,x,y\n", "no gaze"),
         ("image,left,top\na.png,1,2\n", "no line names an x.*left.*--column x="),
         ("image,x,X,y\na.png,1,2,3\n", "could each be the x"),
-        (CLEAN.encode("utf-16"), "not UTF-8.*--encoding utf-16"),
+        (CLEAN.replace("s1", "Zoë").encode("cp1252"), "not UTF-8.*--encoding cp1252"),
         (CLEAN.replace("1100.5", "about 5"), "line 2 has 'about 5' for x"),
         (CLEAN.replace("1100.5", "1100,5"), "line 2 has more cells.*semicolons"),
         (CLEAN.replace("a.png", '"a.png'), "quote on line 2"),
