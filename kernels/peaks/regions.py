@@ -22,7 +22,7 @@ def regions(values: np.ndarray, least: float, most: int) -> np.ndarray:
                 values[y, x],
                 max(values[y, max(x - 1, 0)], values[y, min(x + 1, columns - 1)]),
             )
-            if (here > least) & (here >= beside) and _is_peak(values, y, x):
+            if (here > least) & (here >= beside) and is_peak(values, y, x):
                 place = count
                 while place and flat[peaks[place - 1]] < here:
                     peaks[place] = peaks[place - 1]
@@ -38,7 +38,7 @@ def regions(values: np.ndarray, least: float, most: int) -> np.ndarray:
 
 
 @compiled
-def _is_peak(values: np.ndarray, y: int, x: int) -> bool:
+def is_peak(values: np.ndarray, y: int, x: int) -> bool:
     for v in range(max(y - 1, 0), min(y + 2, values.shape[0])):
         for u in range(max(x - 1, 0), min(x + 2, values.shape[1])):
             if values[v, u] > values[y, x]:

@@ -27,7 +27,7 @@ FEATURES = (
     *("rare_color", "rare_orientation", "rare_energy"),
     *("brightest", "darkest", "share_of_contrast", "share_of_energy"),
 )
-_BRIGHTEST, _DARKEST, _SHARE_OF_CONTRAST, _SHARE_OF_ENERGY = range(
+_BRIGHTEST, _DARKEST, _SHARE_OF_CONTRAST, SHARE_OF_ENERGY = range(
     FEATURES.index("brightest"), len(FEATURES)
 )
 _LIGHT, _FINE, _ENERGY, _LUMA_CONTRAST, _CHROMA_CONTRAST = map(
@@ -35,6 +35,12 @@ _LIGHT, _FINE, _ENERGY, _LUMA_CONTRAST, _CHROMA_CONTRAST = map(
 )
 _RARE_COLOR, _RARE_ORIENTATION, _RARE_ENERGY = map(
     FEATURES.index, ("rare_color", "rare_orientation", "rare_energy")
+)
+# What a thing itself looks like, apart from its rarity. Motion and flicker follow the features.
+ALIKE_BY = (
+    *(_LIGHT + RED, _LIGHT + BLUE),
+    *range(_ENERGY, _LUMA_CONTRAST + 1),
+    *(_CHROMA_CONTRAST, len(FEATURES), len(FEATURES) + 1),
 )
 
 
@@ -150,7 +156,7 @@ def fill_extremes(
     for i in range(len(high)):
         high[i], low[i] = f32(2) * (high[i] - light) / span, f32(2) * (light - low[i]) / span
         features[_SHARE_OF_CONTRAST, i] = f32(2) * contrast[i] / most_contrast
-        features[_SHARE_OF_ENERGY, i] = f32(2) * energy[i] / most_energy
+        features[SHARE_OF_ENERGY, i] = f32(2) * energy[i] / most_energy
 
 
 @compiled

@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from foveate.kernels.peaks.twins import level_twins_in_place
 from foveate.models.cue import Percept, Sight
 from foveate.models.default.change import CHANGE_FEATURES
 from foveate.models.default.channels import STILL_FEATURES, OnCells
@@ -15,7 +16,9 @@ STRIKING = "striking"  # its log density of gaze, with no center bias
 
 class Readout(OnCells):
     def look(self, sight: Sight) -> Percept:
-        (((logits,),),) = _net().run(None, {"features": inputs(sight.earlier)[None]})
+        features = inputs(sight.earlier)
+        (((logits,),),) = _net().run(None, {"features": features[None]})
+        level_twins_in_place(logits, features)
         return Percept(features={STRIKING: logits})
 
 
