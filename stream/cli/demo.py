@@ -30,10 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    def open_scene() -> Source:
+    def open_scene(start: float = 0) -> Source:
         from foveate.sources.demo import DemoSource
 
         once = args.seconds is None and not run.wants_view(args)
-        return DemoSource() if once else DemoSource(args.seconds)
+        return DemoSource() if once else DemoSource(args.seconds, start=start)
 
     return run.watch(args, "demo", open_scene)

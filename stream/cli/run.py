@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import foveate
 from foveate import loop
-from foveate.cli import options
+from foveate.cli import options, viewing
 from foveate.cli.progress import Progress, stop_on_signals
 from foveate.job import Job, make_attention
 
@@ -88,15 +88,23 @@ def source_options(args: argparse.Namespace) -> dict[str, Any]:
 
 def main(args: argparse.Namespace) -> int:
     reading = source_options(args)
+
+    def open_source(start: float | None = None) -> Source:
+        given: dict[str, Any] = reading if start is None else reading | {"start": start}
+        return foveate.open(args.source, **given)
+
     if args.source != BROWSER:
-        return watch(args, args.source, lambda: foveate.open(args.source, **reading))
+        return watch(args, args.source, open_source)
     if reading:
         raise ValueError(f"--{min(reading)} does not apply to the browser's camera: leave it out")
     return watch(args, BROWSER, None)
 
 
-def watch(args: argparse.Namespace, name: str, open_source: Callable[[], Source] | None) -> int:
-    """Run for a person at a terminal. With no `open_source`, the view's camera is the source."""
+def watch(args: argparse.Namespace, name: str, open_source: Callable[..., Source] | None) -> int:
+    """Run for a person at a terminal. With no `open_source`, the view's camera is the source.
+
+    `open_source` may be given a time to start from, when the view seeks.
+    """
     job = Job(
         name,
         **options.given(args, "output", "data", "maps", "layout", "force"),
@@ -106,22 +114,33 @@ def watch(args: argparse.Namespace, name: str, open_source: Callable[[], Source]
     attention, stop = make_attention(job.attention_options), threading.Event()
     with contextlib.ExitStack() as stack:
         source = stack.enter_context(open_source()) if open_source else None
-        extras: list[loop.Sink] = []
+        viewer = None
         if source is None or wants_view(args) or (source.live and not job.outputs):
             place = options.given(args, "host", "port")
             viewer = foveate.Viewer(attention, source=source, stop=stop, **place)
-            extras.append(stack.enter_context(viewer))
+            stack.enter_context(viewer)
             source = source or stack.enter_context(viewer.camera())
         elif not job.outputs:
             job = dataclasses.replace(job, output=free_name(source, "attention"))
             job.check()
-        if shows_progress(source, job.data):
-            extras.append(Progress(source.length))
+        extras = [Progress(source.length)] if shows_progress(source, job.data) else []
         signals = stack.enter_context(stop_on_signals(stop))
+        if viewer and source.still:
+            summary = viewing.keep_current(job, source, attention, viewer, stop)
+            return conclude(job, source, summary, [])
+        player = None
+        if viewer and not source.live:
+            reopen = open_source if viewing.can_be_read_again(name) else None
+            player = viewer.explore(reopen, skips=not job.outputs)
+        view: list[loop.Sink] = [player or viewer] if viewer else []
         with job.writing(source) as sinks:
-            summary = loop.run(source, attention, [*sinks, *extras], stop=stop)
-    has_an_end = source.length is not None or not (source.live or wants_view(args))
-    return conclude(job, source, summary, signals if has_an_end else [])
+            summary = loop.run(source, attention, [*sinks, *extras, *view], stop=stop)
+        has_an_end = source.length is not None or not (source.live or wants_view(args))
+        cut_short = has_an_end and not (player and player.reached_end)
+        status = conclude(job, source, summary, signals if cut_short else [])
+        if viewer and player and not stop.is_set():
+            viewer.stay(viewing.outcome(job, summary))
+        return status
 
 
 def shows_progress(source: Source, data: str | None) -> bool:

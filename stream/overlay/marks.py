@@ -14,6 +14,7 @@ MATCH: Color = (190, 245, 80)  # mint, the color furthest from all of the heat m
 
 _FADE = 3.0  # seconds that a visit stays on the trail
 _LABEL = 26  # units; the height of a label
+_EDGE, _EDGE_OPACITY = 1.6, 0.85  # of the dark outline that keeps a white mark visible on white
 
 
 def unit(picture: np.ndarray) -> float:
@@ -28,26 +29,27 @@ def _place(picture: np.ndarray, size_wh: Size, x: float, y: float) -> Point:
 
 
 def draw_trail(picture: np.ndarray, result: Result) -> None:
-    """On video, the recent visits, fading with age. On a still, the whole scanpath."""
+    """On video, a dot for each recent visit, fading with age. On a still, the numbered scanpath."""
     if result.time is None:
-        stops = [(n, focus.x, focus.y, 1.0) for n, focus in enumerate(result.foci, 1)]
+        stops = [(focus.x, focus.y, 1.0) for focus in result.foci]
     else:
         width, height = result.size_wh  # a pan carries visits out of the frame
         stops = [
-            (visit.number, visit.x, visit.y, 1 - (visit.age / _FADE) ** 2)
+            (visit.x, visit.y, 1 - (visit.age / _FADE) ** 2)
             for visit in result.trail
             if visit.age < _FADE and -1 < visit.x < width and -1 < visit.y < height
         ]
     size = unit(picture)
-    path = [(number, _place(picture, result.size_wh, x, y), fade) for number, x, y, fade in stops]
-    for (_, start, fade), (_, end, _) in itertools.pairwise(path):
-        stroke(picture, start, end, 2.2 * size, INK, 0.3 * fade)  # keeps it visible on white
+    path = [(_place(picture, result.size_wh, x, y), fade) for x, y, fade in stops]
+    for (start, fade), (end, _) in itertools.pairwise(path):
+        stroke(picture, start, end, 2.4 * size, INK, 0.6 * fade)
         stroke(picture, start, end, 1.1 * size, WHITE, 0.85 * fade)
-    if result.time is not None and result.foci and path and result.trail[-1].age == 0:
-        stroke(picture, path[-1][1], path[-1][1], 4 * size, WHITE)  # a number would hide the thing
-        path.pop()
-    for number, at, fade in path:
-        draw_label(picture, str(number), at, _LABEL * size, opacity=fade, centered=True)
+    for number, (at, fade) in enumerate(path, 1):
+        if result.time is None:
+            draw_label(picture, str(number), at, _LABEL * size, centered=True, edge=_EDGE * size)
+        else:
+            stroke(picture, at, at, (4 + _EDGE) * size, INK, _EDGE_OPACITY * fade)
+            stroke(picture, at, at, 4 * size, WHITE, fade)
 
 
 def draw_foci(picture: np.ndarray, result: Result) -> None:
@@ -83,10 +85,11 @@ def _draw_corners(
         for end in ((corner_x + dx, corner_y), (corner_x, corner_y + dy))
     ]
     for corner, end in arms:
-        stroke(picture, corner, end, radius + 1.2 * size, INK, 0.4 * opacity)
+        stroke(picture, corner, end, radius + _EDGE * size, INK, _EDGE_OPACITY * opacity)
     for corner, end in arms:
         stroke(picture, corner, end, max(radius, 0.5), color, opacity)
     if text:
         gap = 0.8 * _LABEL * size
         at = left - radius, top - gap if top > 1.5 * gap else bottom + gap
-        draw_label(picture, text, at, _LABEL * size, fill=color, color=INK, opacity=opacity)
+        tall, edge = _LABEL * size, _EDGE * size
+        draw_label(picture, text, at, tall, fill=color, color=INK, opacity=opacity, edge=edge)

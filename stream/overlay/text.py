@@ -40,8 +40,12 @@ def draw_label(
     color: Color = WHITE,
     opacity: float = 1.0,
     centered: bool = False,
+    edge: float = 0.0,
 ) -> None:
-    """Write on a pill whose left end, or center, is `at`. It shifts to stay in the picture."""
+    """Write on a pill whose left end, or center, is `at`. It shifts to stay in the picture.
+
+    `edge` is the width of an outline in the color of the words.
+    """
     if height < _SMALLEST:
         return
     mask = _lettering(text[:_LONGEST], round(0.9 * height))
@@ -50,5 +54,8 @@ def draw_label(
     half = straight + radius
     x = max(min(at[0] + (0 if centered else half), picture.shape[1] - half), half)
     y = max(min(at[1], picture.shape[0] - radius), radius)
-    stroke(picture, (x - straight, y), (x + straight, y), radius, fill, 0.9 * opacity)
+    ends = (x - straight, y), (x + straight, y)
+    if edge:
+        stroke(picture, *ends, radius, color, 0.85 * opacity)
+    stroke(picture, *ends, radius - edge, fill, (1.0 if edge else 0.9) * opacity)
     stamp(picture, mask, (x, y), color, opacity)

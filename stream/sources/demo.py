@@ -12,6 +12,7 @@ It repeats every 16 seconds, and a red koi is always in view, to search for.
 import itertools
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -26,6 +27,14 @@ RATE = 30
 PERIOD = 16.0
 ONSET = 10.0
 GOLDEN_PAD, CROSSED_LEAF, FLOWER = (940, 190), (400, 590), (980, 420)  # in the frame
+# From which second on the viewer shows each.
+CAPTIONS = (
+    (0.0, "Color pop-out: one lily pad is golden among green ones."),
+    (4.0, "Motion: the camera pans, and only what swims counts as moving."),
+    (8.0, "Orientation pop-out: one leaf lies across all the others."),
+    (ONSET, "Sudden onset: a flower appears, and takes the focus at once."),
+    (12.0, "Search: pick red, or click a thing, and the focus stays with it."),
+)
 
 _SHADOW: Color = (52, 42, 10)
 _AROUND = np.linspace(0, 2 * np.pi, 48)
@@ -37,14 +46,16 @@ class DemoSource(Source):
     name = "demo"
     rate = float(RATE)
 
-    def __init__(self, seconds: float | None = PERIOD, *, seed: int = 0) -> None:
+    def __init__(self, seconds: float | None = PERIOD, *, seed: int = 0, start: float = 0) -> None:
         if seconds is not None and not 0 < seconds < math.inf:
             raise ValueError(f"the demo cannot last {seconds} seconds: give a positive number")
         self.length = None if seconds is None else max(round(seconds * RATE), 1)
-        self._pond = _pond(np.random.default_rng(seed))
+        self._first, self._pond = math.ceil(start * RATE - 1e-6), _pond(seed)
 
     def __iter__(self) -> Iterator[Frame]:
-        for index in itertools.islice(itertools.count(), self.length):
+        for index in (
+            itertools.count(self._first) if self.length is None else range(self._first, self.length)
+        ):
             yield Frame(self.picture(index / RATE), index / RATE, index)
 
     def picture(self, time: float) -> np.ndarray:
@@ -102,8 +113,10 @@ def _shade(color: Color, gain: float) -> Color:
     return color[0] * gain, color[1] * gain, color[2] * gain
 
 
-def _pond(random: np.random.Generator) -> np.ndarray:
+@lru_cache(maxsize=1)  # the viewer opens the scene anew for each seek
+def _pond(seed: int) -> np.ndarray:
     """Both halves of the pond, and the first again, so that any view is one slice."""
+    random = np.random.default_rng(seed)
     noise = np.tile(random.normal(size=(18, 32)).astype(np.float32), 3)
     ripples = cv2.resize(noise, (3 * WIDTH // 4, HEIGHT // 8), interpolation=cv2.INTER_CUBIC)
     light = 1 + 0.035 * ripples[:, : WIDTH // 2] + 0.16 * np.hanning(HEIGHT // 8)[:, None]

@@ -100,7 +100,6 @@ class LiveSource[Connection](Source):
         self._sent = 0  # frames that the source has made, with those that were never decoded
         self._heard = 0.0  # when it last gave a sign of video
         self._stamp = 0.0
-        self._trouble: str | None = None  # what was last reported, until frames flow again
         self._keeper = in_background(lambda: self._keep_connected(connection))
         self._keeper.add_done_callback(lambda _: self._newest.close())
         atexit.register(self.close)  # a thread that leaves OpenCV as Python ends would abort it
@@ -149,9 +148,9 @@ class LiveSource[Connection](Source):
         try:
             self._watch(connect())
         except OSError as error:
-            if str(error) != self._trouble and not self._closed.is_set():
+            if str(error) != self.trouble and not self._closed.is_set():
                 log.warning("%s. Reconnecting...", error)
-            self._trouble = str(error)
+            self.trouble = str(error)
 
     def _watch(self, connection: Connection) -> None:
         """A read can't be interrupted, so a stalled one is left behind, to end in its own time."""
@@ -179,7 +178,7 @@ class LiveSource[Connection](Source):
         self._stamp = max(self._heard, self._stamp + 1e-6)  # a coarse clock repeats itself
         frame.time, frame.index = self._stamp, self._sent
         self._sent += 1
-        if self._trouble:
-            self._trouble = None
+        if self.trouble:
+            self.trouble = None
             log.info("%s is back, at %dx%d", self.name, *frame.size_wh)
         self._newest.put(frame)

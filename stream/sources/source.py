@@ -22,6 +22,8 @@ class Source(ABC):
     still = False  # a single picture, which gets a scanpath
     rate: float | None = None  # frames a second, as claimed: a hint for encoders, never a clock
     length: int | None = None  # about how many frames to expect, for progress
+    ends: float | None = None  # about the time of a recording's end, if it states one
+    trouble: str | None = None  # why a live source is giving no frames
     dropped = 0  # live frames that a newer one replaced
     damaged = 0  # packets or messages that were skipped
     ended_early: str | None = None  # why the input stopped before its stated end

@@ -285,5 +285,6 @@ class VideoFile(Source):
         duration = seconds(track.duration, track) or self._packets.stated_length
         if not duration or not self.rate or self._fps:
             return None
+        self.ends = min(self.span.end, duration)
         share = (min(self.span.end, duration) - self.span.start) / duration
         return max(round(share * (track.frames or duration * self.rate)), 1)

@@ -1,6 +1,7 @@
 """The live view: a web page that shows attention at work, and steers it."""
 
 import logging
+import math
 import threading
 import time
 from typing import TYPE_CHECKING
@@ -15,6 +16,9 @@ from foveate.sources.source import Source
 from foveate.threads import POLL
 from foveate.viewer.camera import BrowserCamera
 from foveate.viewer.link import HOST, PORT, Link
+from foveate.viewer.moment import Reel
+from foveate.viewer.player import Player
+from foveate.viewer.replay import Reopen, Replays
 from foveate.viewer.server import Server
 from foveate.viewer.stage import Stage
 
@@ -22,7 +26,6 @@ if TYPE_CHECKING:
     from foveate.models.attention import Attention
 
 _BROWSER_START = 5.0  # seconds that a file waits for the tab that was opened for it
-_CATCH_UP = 0.25  # seconds; a file that is later than this plays on from there, without racing
 
 
 class Viewer:
@@ -49,29 +52,57 @@ class Viewer:
         self._server = Server(link, self._stage)
         self._stop = stop or threading.Event()
         self._closed = False
-        self._origin: float | None = None  # when the file's time 0 is, on the clock
-        self._returned: float | None = None  # when the loop last went on to its next frame
+        self._reel = Reel(attention)
+        self._stage.quit = self._stop.set
+        timeline = self._stage.timeline
+        self._player = timeline and Player(self._stage, timeline, self._going)
         link.announce()
         self._opening = link.open_in_browser(browser)
+        if self._player and self._opening:
+            self._player.patience = _BROWSER_START
 
     def show(self, image: np.ndarray, result: Result) -> None:
         """Show a frame from your own loop. The caller may reuse `image` at once."""
         if not isinstance(result, Result):
             raise TypeError(f"show() takes a frame and its Result, not a {type(result).__name__}")
-        self._post(Frame(as_bgr(image).copy(), result.time or 0.0, 0), result, time.monotonic())
+        frame = Frame(as_bgr(image).copy(), result.time or 0.0, size_wh=result.size_wh)
+        self._post(frame, result, time.monotonic())
 
     def write(self, frame: Frame, result: Result) -> None:
         """Show a frame of the source, as a sink of the loop."""
-        source, now = self._stage.source, time.monotonic()
-        if isinstance(source, LiveSource | BrowserCamera) and source.started is not None:
+        source = self._stage.source
+        if self._player:
+            self._player.write(frame, result)
+        elif isinstance(source, LiveSource | BrowserCamera) and source.started is not None:
             self._post(frame, result, source.started + frame.time)
-        elif source is None or source.live:
-            self._post(frame, result, now)
-        elif source.still:
-            self._hold(frame, result)
         else:
-            self._play(frame, result, took=now - (self._returned or now))
-            self._returned = time.monotonic()
+            self._post(frame, result, time.monotonic())
+            if source and source.still:
+                self.stay()
+
+    def stay(self, outcome: str = "") -> None:
+        """Keep the last frame up, and answering to the controls, until the user quits."""
+        logging.getLogger("foveate").info("The viewer stays up. Press Ctrl-C to quit.")
+        if self._player and self._stage.timeline and self._stage.timeline.start is not None:
+            self._stage.timeline.outcome = outcome
+            self._player.stay()
+        while self._going():
+            self._stop.wait(POLL)
+
+    def explore(self, reopen: Reopen | None, *, skips: bool) -> Player:
+        """A sink for a recording, which waits for a tab, and leaves the page up when it is closed.
+
+        The page can seek if there is a way to `reopen` the source. With `skips`, a seek may pass
+        over frames that the loop then never gets.
+        """
+        stage, player = self._stage, self._player
+        assert player and stage.timeline and stage.attention
+        player.skips, player.patience = skips, math.inf
+        player.replays = reopen and Replays(reopen, stage.attention)
+        stage.timeline.seekable = reopen is not None
+        if not self._opening:
+            logging.getLogger("foveate").info("It starts to play when the page is opened.")
+        return player
 
     def camera(self) -> Source:
         """The camera of the browser that opens the page, as a live source."""
@@ -93,33 +124,7 @@ class Viewer:
         self.close()
 
     def _post(self, frame: Frame, result: Result, born: float) -> None:
-        self._stage.post(frame, result, born)
-        self._server.wake()
+        self._stage.post(self._reel.add(frame, result), born)
 
-    def _wait(self, seconds: float = POLL) -> bool:
-        """Sleep a little, and tell whether the run goes on."""
-        return not (self._closed or self._stop.wait(min(seconds, POLL)))
-
-    def _play(self, frame: Frame, result: Result, took: float) -> None:
-        if self._origin is None and self._opening:
-            deadline = time.monotonic() + _BROWSER_START
-            while not self._server.tabs and time.monotonic() < deadline and self._wait():
-                pass
-        while self._stage.paused and self._wait():
-            self._origin = None
-        now = time.monotonic()
-        if self._origin is None or now - (self._origin + frame.time) > _CATCH_UP:
-            self._origin = now - frame.time
-        while (early := self._origin + frame.time - time.monotonic()) > 0 and self._wait(early):
-            pass
-        self._post(frame, result, time.monotonic() - took)
-
-    def _hold(self, frame: Frame, result: Result) -> None:
-        """Keep a still on show, and look at it again whenever a control changes."""
-        logging.getLogger("foveate").info("Press Ctrl-C to close the picture.")
-        attention, steered = self._stage.attention, self._stage.steered
-        self._post(frame, result, time.monotonic())
-        while self._wait():
-            if attention and steered.is_set() and not self._stage.paused:
-                steered.clear()
-                self._post(frame, attention.update(frame, still=True), time.monotonic())
+    def _going(self) -> bool:
+        return not (self._closed or self._stop.is_set())

@@ -9,7 +9,6 @@ import cv2
 import numpy as np
 
 from foveate.models.frame import Frame
-from foveate.models.result import Focus
 from foveate.overlay import draw
 from foveate.overlay.heat import colored
 from foveate.overlay.panels import channel_maps
@@ -27,18 +26,23 @@ class Packet:
     def __init__(self, shot: Shot, layers: dict[str, Any]) -> None:
         self.shot, self.layers = shot, layers
         self._jpegs: list[bytes] = []
-        result, picture = shot.result, _fitted(shot.frame)
+        frame, result, _, steering = shot.moment
+        picture = _fitted(frame)
+        scale = picture.shape[1] / result.size_wh[0]
         still, map_wh = result.time is None, _fit(result.size_wh, _MAP)
         maps = channel_maps(result)
         stack = np.vstack([colored(values, map_wh) for values in maps.values()])  # one to decode
         self._head = self._add(draw(picture, result, **layers)) | {
             "number": shot.number,
             "still": still,
+            "time": frame.time,
             "found": result.found,
+            "targets": [target.name for target in steering.target] if steering else None,
+            "crop": shot.crop and np.divide(shot.crop, frame.size_wh * 2).tolist(),
             "rate": shot.rate,
             "maps": self._add(stack) | {"names": list(maps)},
             "foci": [
-                self._add(_crop(picture, focus, result.size_wh))
+                self._add(thumbnail(picture, np.multiply(focus.box, scale)))
                 | {"id": focus.id, "cause": focus.cause.replace("_", "-"), "target": focus.target}
                 for focus in (result.foci if still else result.foci[:1])
             ],
@@ -49,8 +53,10 @@ class Packet:
         self._jpegs.append(jpeg.tobytes())
         return {"bytes": len(jpeg)}
 
-    def to_bytes(self, dropped: int | None) -> bytes:
-        age = time.monotonic() - self.shot.born
+    def to_bytes(self, dropped: int | None, *, running: bool) -> bytes:
+        """Only a frame that came in its turn has an age: a pause is no latency."""
+        born = self.shot.born
+        age = time.monotonic() - born if running and born is not None else None
         head = json.dumps(self._head | {"age": age, "dropped": dropped}).encode()
         return b"".join([struct.pack(">I", len(head)), head, *self._jpegs])
 
@@ -65,9 +71,9 @@ def _fitted(frame: Frame) -> np.ndarray:
     return cv2.resize(frame.image, size_wh) if size_wh > frame.size_wh else frame.resized(size_wh)
 
 
-def _crop(picture: np.ndarray, focus: Focus, size_wh: tuple[int, int]) -> np.ndarray:
-    """The focus with some of its surroundings, in the one shape that the page's cards have."""
-    x, y, width, height = np.multiply(focus.box, picture.shape[1] / size_wh[0])
+def thumbnail(picture: np.ndarray, box: np.ndarray) -> np.ndarray:
+    """A box with some of its surroundings, in the one shape that the page's cards have."""
+    x, y, width, height = box
     room = np.array(picture.shape[1::-1])
     zoom = min(max(1.6 * width / _CROP_WH[0], 1.6 * height / _CROP_WH[1], 0.5), *room / _CROP_WH)
     extent = np.maximum(zoom * np.array(_CROP_WH), 1).astype(int)

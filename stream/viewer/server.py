@@ -8,19 +8,22 @@ import re
 import secrets
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import cv2
 from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
 
+from foveate.models.catalog import MODELS
 from foveate.models.targets.target import Target
 from foveate.overlay import draw
 from foveate.viewer.controls import Controls
 from foveate.viewer.link import Link
 from foveate.viewer.packet import Packet
+from foveate.viewer.shelf import Entry
 from foveate.viewer.stage import Stage
 from foveate.viewer.tab import Tab
 
@@ -40,6 +43,11 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 _HEARTBEAT = 20.0  # seconds; a tab that has vanished gives up the camera and its pause
+_RELOAD = 10.0  # seconds for which a pause outlasts the last tab, which may only be reloading
+_NEW_LINK = (
+    "This link does not open the viewer. foveate prints a new link each time that it starts. "
+    "Open the whole link that is in its terminal now."
+)
 _FAREWELL = 0.3  # seconds that a tab gets to hear of the end
 
 
@@ -52,6 +60,9 @@ class Server:
         self.worker = ThreadPoolExecutor(1, "foveate-controls")  # one, so that orders keep order
         self._link = link
         self._packet: Packet | None = None
+        self._refreshing: Future | None = None
+        self._resuming: asyncio.TimerHandle | None = None
+        stage.wake, stage.complain = self.wake, self._complain
         self._loop = asyncio.new_event_loop()
         self._ending = asyncio.Event()
         self._thread = threading.Thread(target=self._run, name="foveate-viewer", daemon=True)
@@ -63,6 +74,13 @@ class Server:
         if self.tabs:
             with contextlib.suppress(RuntimeError):  # the server has just closed
                 self._loop.call_soon_threadsafe(self._wake_tabs)
+
+    def tend(self) -> None:
+        """Start what a tab will need: a held frame's new answer, and the libraries for teaching."""
+        if self.controls and self.stage.shot:
+            self.controls.load_ahead()
+        if self.stage.stale and (self._refreshing is None or self._refreshing.done()):
+            self._refreshing = self.worker.submit(self.stage.refresh)
 
     def packet(self) -> Packet | None:
         """The newest frame, which is drawn only now that a tab is ready for it."""
@@ -79,6 +97,10 @@ class Server:
         self._link.close()
         atexit.unregister(self.close)
 
+    def _complain(self, text: str) -> None:
+        for tab in self.tabs.copy():
+            self._loop.call_soon_threadsafe(tab.complain, text)
+
     def _wake_tabs(self) -> None:
         for tab in self.tabs:
             tab.changed.set()
@@ -93,6 +115,8 @@ class Server:
         app.router.add_get("/{token}/socket", self._socket)
         app.router.add_get("/{token}/snapshot.png", self._snapshot)
         app.router.add_get("/{token}/target.onnx", self._target)
+        app.router.add_get(r"/{token}/targets/{number:\d{1,9}}.onnx", self._shelved)
+        app.router.add_get(r"/{token}/targets/{number:\d{1,9}}.jpg", self._thumbnail)
         app.router.add_get("/{token}/{name:[^/]*}", _static)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=_FAREWELL)  # no token in logs
         await runner.setup()
@@ -107,7 +131,7 @@ class Server:
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         token = request.raw_path.partition("/")[2].partition("/")[0]
         if not (token.isascii() and secrets.compare_digest(token, self._link.token)):
-            raise web.HTTPForbidden(text="Open the whole link that foveate printed for this run.")
+            raise web.HTTPForbidden(text=_NEW_LINK)
         host, origin = request.headers.get(hdrs.HOST, ""), request.headers.get(hdrs.ORIGIN)
         if origin is not None and origin.partition("://")[2] != host:
             raise web.HTTPForbidden(text="Other web pages may not use the viewer.")
@@ -124,6 +148,9 @@ class Server:
         transport = request.transport
         self._link.remove_file()
         self.tabs.add(tab := Tab(self, socket))
+        self.stage.visited = True
+        if self._resuming:
+            self._resuming.cancel()
         try:
             await tab.serve()
         finally:
@@ -133,7 +160,7 @@ class Server:
             if self.filming is tab:
                 self.filming = None
             if not self.tabs:  # nobody is left to resume a file
-                self.stage.paused = False
+                self._resuming = self._loop.call_later(_RELOAD, self.stage.pause, False)
             self._wake_tabs()
         return socket
 
@@ -141,15 +168,32 @@ class Server:
         if not (shot := self.stage.shot):
             raise web.HTTPNotFound(text="There is no frame yet.")
         layers: dict[str, Any] = self.stage.layers
-        _, png = cv2.imencode(".png", draw(shot.frame.image, shot.result, **layers))
+        _, png = cv2.imencode(".png", draw(shot.moment.frame.image, shot.moment.result, **layers))
         return _download(png.tobytes(), time.strftime("foveate-%Y%m%d-%H%M%S.png"), "image/png")
 
     async def _target(self, request: web.Request) -> web.Response:
         sought = self.stage.attention.target if self.stage.attention else ()
         if not (targets := [target for target in sought if isinstance(target, Target)]):
             raise web.HTTPNotFound(text="There is no target: pick a color, or teach an object.")
-        name = re.sub(r"[^\w-]+", "", targets[0].name, flags=re.ASCII) or "target"
-        return _download(targets[0].to_bytes(), f"{name}.onnx", "application/octet-stream")
+        return _target_file(targets[0])
+
+    async def _shelved(self, request: web.Request) -> web.Response:
+        targets, attention = self._entry(request).targets, self.stage.attention
+        assert attention
+        in_use = targets.get(MODELS[attention.model].palette)
+        return _target_file(in_use or next(iter(targets.values())))
+
+    async def _thumbnail(self, request: web.Request) -> web.Response:
+        if (picture := self._entry(request).picture) is None:
+            raise web.HTTPNotFound
+        _, jpeg = cv2.imencode(".jpg", picture)
+        return web.Response(body=jpeg.tobytes(), content_type="image/jpeg", headers=_HEADERS)
+
+    def _entry(self, request: web.Request) -> Entry:
+        with contextlib.suppress(ValueError):
+            if self.controls:
+                return self.controls.shelf[int(request.match_info["number"])]
+        raise web.HTTPNotFound(text="There is no such target.")
 
 
 async def _static(request: web.Request) -> web.Response:
@@ -161,8 +205,13 @@ async def _static(request: web.Request) -> web.Response:
     )
 
 
+def _target_file(target: Target) -> web.Response:
+    name = re.sub(r"[^\w-]+", "-", target.name).strip("-") or "target"
+    return _download(target.to_bytes(), f"{name}.onnx", "application/octet-stream")
+
+
 def _download(body: bytes, name: str, kind: str) -> web.Response:
-    saving = {"Content-Disposition": f'attachment; filename="{name}"'}
+    saving = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
     return web.Response(body=body, content_type=kind, headers=_HEADERS | saving)
 
 

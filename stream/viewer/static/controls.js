@@ -1,106 +1,80 @@
-// The side panel and its keys. The program holds the state, so every tab shows the same.
+// The settings and layers. The program holds the state, so every tab shows the same.
 
-import { $, write } from "./display.js";
+import { set } from "./connection.js";
+import { $, make, write } from "./dom.js";
 
-const inputs = document.querySelectorAll("input[name]");
-
-// Softer than the CSS colors of the same names, which serve for any name that is not here.
-const SWATCHES = {
-  red: "#e5393b", green: "#37b24d", blue: "#2f6fed", yellow: "#fadb2f", orange: "#fb8a1e",
-  purple: "#9147d6", pink: "#f78fc0", brown: "#8a5a33",
+const MODELS = {
+  default: "Contrast, motion, faces, text and objects.",
+  classic: "Contrast and motion, with no network.",
+  thesis: "Vaingankar's model of 2004, frame by frame.",
 };
 
-export class Controls {
-  #send;
-  #state = {};
-  #sliding = null;
+const inputs = document.querySelectorAll("input[name], select[name]");
+let sliding = null;
+let lastAspect = "9:16";
 
-  constructor(send, shownFrame) {
-    this.#send = send;
-    for (const input of inputs) {
-      input.oninput = () => {
-        const values = { checkbox: input.checked, range: input.valueAsNumber, radio: input.value };
-        this.#set(input.name, values[input.type]);
-      };
-      input.onpointerdown = () => (this.#sliding = input);
-    }
-    addEventListener("pointerup", () => (this.#sliding = null));
-    $("#no-target").onclick = () => this.#set("target", null);
-    $("#custom").onchange = () => this.#set("target", $("#custom").value);
-    $("#pause").onclick = () => this.#set("paused", !this.#state.paused);
-    $("#snapshot").onclick = () => {
-      if (shownFrame() === null) return;
-      Object.assign(document.createElement("a"), { href: "snapshot.png", download: "" }).click();
-    };
-    $("#present").onclick = () => {
-      if (document.fullscreenElement) document.exitFullscreen();
-      else document.documentElement.requestFullscreen();
-    };
-    document.onfullscreenchange = () => {
-      document.body.classList.toggle("presenting", Boolean(document.fullscreenElement));
-    };
-    addEventListener("keydown", pressShortcut);
-  }
+for (const input of inputs) {
+  input.oninput = () => {
+    const values = { checkbox: input.checked, range: input.valueAsNumber };
+    set(input.name, values[input.type] ?? input.value);
+  };
+  input.onpointerdown = () => (sliding = input);
+}
+for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => (sliding = null));
 
-  #set(name, value) {
-    this.#send({ do: "set", name, value });
-  }
+$("#snapshot").onclick = () => {
+  if ($("#picture").dataset.frame) make("a", { href: "snapshot.png", download: "" }).click();
+};
 
-  show(state) {
-    this.#state = state;
-    const values = { ...state.layers, ...state.attention };
-    for (const input of inputs) {
-      const value = values[input.name];
-      if (value === undefined) continue;
-      if (input.type === "range") this.#showSlider(input, value);
-      else input.checked = input.type === "radio" ? value === input.value : value;
-    }
-    write($("#pause span"), state.paused ? "Resume" : "Pause");
-    $("#steering").disabled = !state.attention;
-    document.body.classList.toggle("steerable", Boolean(state.attention));
-    if (state.attention) this.#showTargets(state.attention);
-  }
-
-  #showSlider(input, value) {
-    input.max = Math.max(input.max, value); // the command line allows more than the slider's range
-    if (input !== this.#sliding) input.value = value;
-    const label = $(`[data-shows=${input.name}]`);
-    const off = input.name === "inhibition" && !value;
-    write(label, off ? "off" : value.toFixed(2) + (label.dataset.unit ?? ""));
-  }
-
-  #showTargets({ colors, targets }) {
-    if (!$("[data-color]")) {
-      $("#custom").before(...Object.keys(colors).map((name, n) => this.#swatch(name, n + 1)));
-    }
-    for (const swatch of document.querySelectorAll("[data-color]")) {
-      swatch.ariaPressed = targets.includes(swatch.dataset.color);
-      swatch.disabled = !colors[swatch.dataset.color];
-    }
-    $("#no-target").ariaPressed = !targets.length;
-    $("#custom").classList.toggle("chosen", targets.some((name) => name.startsWith("#")));
-    write($("#target"), targets.join(", ") || "Whatever stands out");
-    $("#download").hidden = targets.length !== 1;
-  }
-
-  #swatch(name, key) {
-    const swatch = document.createElement("button");
-    Object.assign(swatch, { className: "swatch", ariaLabel: name, title: name });
-    if (key < 10) Object.assign(swatch, { ariaKeyShortcuts: key, title: `${name} (${key})` });
-    swatch.dataset.color = name;
-    swatch.style.background = SWATCHES[name] ?? name;
-    swatch.onclick = () => this.#set("target", name);
-    return swatch;
-  }
+export function toggleCrop() {
+  const select = $("[name=aspect]");
+  if (!select.disabled) set("aspect", select.value ? null : lastAspect);
 }
 
-function pressShortcut(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  let key = event.key.toLowerCase();
-  if (key === " " && !event.target.matches("button, input")) key = "p";
-  const control = $(`[aria-keyshortcuts="${CSS.escape(key)}"]`);
-  if (key === "t") $("#picture").focus({ focusVisible: true });
-  else if (control) control.click();
-  else return;
-  event.preventDefault();
+export function showControls(state) {
+  const values = { ...state.layers, ...state.attention, aspect: state.aspect ?? "" };
+  const reasons = whyNot(state);
+  for (const input of inputs) {
+    const value = values[input.name];
+    if (input.type === "range") showSlider(input, value);
+    else if (input.type === "radio") input.checked = value === input.value;
+    else if (input.type === "checkbox") input.checked = value;
+    else input.value = value;
+    disable(input, reasons[input.name]);
+  }
+  lastAspect = state.aspect ?? lastAspect;
+  $("#steering").disabled = !state.attention;
+  write($("#model-means"), MODELS[state.attention?.model] ?? "");
+  write($("#trail-means"), state.still ? "the order of looking" : "where it just was");
+}
+
+// By name, each control that can have no effect now.
+function whyNot({ still, attention }) {
+  const stillOnly = still && "A still picture has no time for this.";
+  return {
+    weight: !attention?.targets.length && "Counts once you search for something.",
+    dwell: stillOnly,
+    inhibition: stillOnly,
+    explore: stillOnly || (attention?.inhibition === 0 && "Needs some inhibition."),
+    memory: !attention?.memory && stillOnly,
+    aspect: attention?.model === "thesis" && "The thesis model sees no motion to follow.",
+  };
+}
+
+// The reason takes the place of the control's hint.
+function disable(input, reason) {
+  input.disabled = Boolean(reason);
+  const hint = input.closest("aside label")?.querySelector("small");
+  if (!hint) return (input.title = reason || "");
+  hint.dataset.usual ??= hint.textContent;
+  write(hint, reason || hint.dataset.usual);
+}
+
+function showSlider(input, value) {
+  if (value === undefined) return;
+  input.max = Math.max(input.max, value); // the command line allows more than the slider's range
+  if (input !== sliding) input.value = value;
+  const label = $(`[data-shows=${input.name}]`);
+  const off = input.name === "inhibition" && !value;
+  write(label, off ? "off" : value.toFixed(2) + (label.dataset.unit ?? ""));
 }

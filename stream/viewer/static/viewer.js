@@ -1,21 +1,38 @@
-// The connection, and what arrives on it. The page asks for each frame, so it cannot fall behind.
+// Joins the parts. The page asks for each frame, so it cannot fall behind.
 
 import { Camera } from "./camera.js";
-import { Controls } from "./controls.js";
-import { $, curtain, notify, showFrame, showStatus } from "./display.js";
+import { showCards } from "./cards.js";
+import { send, socket } from "./connection.js";
+import { showControls } from "./controls.js";
+import { $ } from "./dom.js";
+import "./keys.js";
+import { notify } from "./messages.js";
+import { release, showPicture, unpack } from "./picture.js";
 import { Selection } from "./selection.js";
+import { showShelf } from "./shelf.js";
+import { showFigures, showState } from "./status.js";
+import { showSwatches } from "./swatches.js";
+import { showTime, showTimeline } from "./timeline.js";
 
-const socket = new WebSocket(new URL("socket", location).href.replace(/^http/, "ws"));
-socket.binaryType = "arraybuffer";
-
-function send(message) {
-  if (socket.readyState !== WebSocket.OPEN) return;
-  socket.send(message instanceof Blob ? message : JSON.stringify(message));
-}
-
+let state = null;
 let shown = null; // the number of the frame on the screen
 let owed = false; // whether the next frame has yet to be asked for
 let painted; // settles once the last frame has reached the screen
+let withheld = null; // what came during a drag
+
+const camera = new Camera(send);
+const selection = new Selection((box) => {
+  if (box && shown !== null) learn({ do: "teach", frame: shown, box });
+  if (withheld) show(withheld);
+  withheld = null;
+  askForNext();
+});
+
+function learn(order) {
+  const first = state.attention.loaded ? "" : " The first lesson takes a few seconds longer.";
+  notify(`Learning…${first}`, { seconds: 0 });
+  send(order);
+}
 
 function askForNext() {
   if (!owed || selection.dragging) return;
@@ -23,52 +40,58 @@ function askForNext() {
   send({ do: "next" });
 }
 
-const camera = new Camera(send);
-const controls = new Controls(send, () => shown);
-const selection = new Selection((box) => {
-  if (box && shown !== null) {
-    notify("Learning…", { seconds: 60 });
-    send({ do: "teach", frame: shown, box });
-  }
-  askForNext();
-});
-
-const pictures = (frame) => [frame, frame.maps, ...frame.foci];
-
-// A packet is the length of its JSON head, the head, and the JPEG pictures that the head lists.
-async function unpack(packet) {
-  let offset = 4 + new DataView(packet).getUint32(0);
-  const frame = JSON.parse(new TextDecoder().decode(packet.slice(4, offset)));
-  await Promise.all(pictures(frame).map(async (part) => {
-    const jpeg = new Blob([new Uint8Array(packet, offset, part.bytes)]);
-    offset += part.bytes;
-    part.bitmap = await createImageBitmap(jpeg);
-  }));
-  return frame;
+function show(frame, latency) {
+  showPicture(frame);
+  showTime(frame.time);
+  showFigures(latency ? frame : { ...frame, age: null }, latency);
+  showCards(frame);
+  shown = frame.number;
+  release(frame);
 }
 
 async function receiveFrame(packet) {
   const arrived = performance.now();
   const frame = await unpack(packet);
-  if (!selection.dragging) { // the picture holds still under a drag
-    showFrame(frame, frame.age * 1000 + performance.now() - arrived);
-    shown = frame.number;
-  }
-  for (const part of pictures(frame)) part.bitmap.close();
+  if (selection.dragging) withheld = frame; // the picture holds still under a drag
+  else show(frame, frame.age * 1000 + performance.now() - arrived);
   await painted; // so the page is one frame ahead of its screen at most, and a hidden one rests
   painted = new Promise(requestAnimationFrame);
   owed = true;
   askForNext();
 }
 
+// A control that the user has moved goes back, if its change was refused.
+function showAll() {
+  showState(state);
+  showTimeline(state);
+  showControls(state);
+  if (state.attention) {
+    showSwatches(state.attention);
+    showShelf(state.attention.shelf);
+  }
+  selection.enabled = Boolean(state.attention);
+  document.body.classList.toggle("steerable", selection.enabled);
+  document.body.classList.toggle("loaded", Boolean(state.attention?.loaded));
+}
+
 const handlers = {
-  state(state) {
-    showStatus(state.status, state.source);
-    controls.show(state);
-    selection.enabled = Boolean(state.attention);
+  state(message) {
+    state = message;
+    showAll();
     camera.follow(state.camera);
   },
-  notice: ({ text, error }) => notify(text, { error }),
+  notice({ text, error }) {
+    notify(text, { error });
+    showAll();
+  },
+  lesson({ text, error }) {
+    if (!error) return notify(text);
+    const remedy = text.includes("only its color") && {
+      label: "Teach its color",
+      action: () => learn({ do: "teach-color" }),
+    };
+    notify(`Nothing was taught, because ${text}`, { error, ...remedy });
+  },
   taken: () => camera.sendNext(),
 };
 
@@ -78,12 +101,9 @@ socket.onmessage = ({ data }) => {
   const message = JSON.parse(data);
   handlers[message.type](message);
 };
-// It never reconnects by itself: whoever took the port next would be handed the camera.
 socket.onclose = ({ reason }) => {
   camera.stop();
   selection.enabled = false;
-  $("aside").inert = true;
-  showStatus(reason ? "Ended" : "Disconnected");
-  if (reason) curtain(reason);
-  else curtain("The connection to foveate was lost.", "Reconnect", () => location.reload());
+  for (const part of ["aside", "#transport", "#legend", "#recent", "#caption"]) $(part).inert = true;
+  showState({ status: reason ? "Closed" : "Disconnected" });
 };
