@@ -119,6 +119,7 @@ def _stream(footage: Path, seconds: float) -> Iterator[Row]:
         idle = browser.new_page()  # waiting on a page keeps the browser's driver drained
         page.goto(pipe.recv())
         page.wait_for_selector("#picture[data-frame]", timeout=120_000)
+        page.wait_for_selector("body.loaded", timeout=120_000)  # the libraries for teaching
         spell(SETTLE)
         page.evaluate(COUNT_FRAMES)
         watched = spell(seconds)

@@ -86,6 +86,7 @@ class Attention:
         self._selector = Selector()
         self._last: tuple[float, Size] | None = None  # the stream's last frame
         self._bearing = Bearing()
+        self._causes: dict[int, str] = {}  # of the last foci, by id
         self._gaps = 0  # in a row, or negative once that has been reported
         self._configure({name: given[name] for name in OPTIONS}, changed=OPTIONS)
 
@@ -267,8 +268,12 @@ class Attention:
             aims = camera.aim([(x, y) for x, y, _ in placed], frame.size_wh)
         if view:
             aims = [(*aim, *view.aim(aim.ray)) for aim in aims]
+        former = self._causes if on_video else {}
+        causes = {id: cause(region, percept, settings, former.get(id)) for id, region in winners}
+        if on_video:
+            self._causes = causes
         foci = [
-            Focus(*place, region.score, cause(region, percept, settings), id, region.target, *aim)
+            Focus(*place, region.score, causes[id], id, region.target, *aim)
             for (id, region), place, aim in zip(winners, placed, aims, strict=True)
         ]
         found = matched if settings.target else None

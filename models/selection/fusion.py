@@ -14,6 +14,7 @@ from foveate.models.settings import DEFAULT_WEIGHT, Settings
 _FAINTEST = 0.005  # a peak lower than this, on a map whose highest is 1, is not a thing
 _FAINTEST_AROUND = 1e-6  # for a head: a face that it has centered outshines the rest by so much
 _SPARE_REGIONS = 9  # beyond the foci asked for: those that inhibition may turn to
+_LOYALTY = 2.0  # how far a rival must lead to change a thing's cause, or its label would flutter
 
 
 def fuse(
@@ -54,16 +55,18 @@ def fuse(
     return saliency, list(mask.outside(rivals)) if mask else rivals
 
 
-def cause(region: Region, percept: Percept, settings: Settings) -> str:
-    """The name of the map that did most for a region."""
+def cause(region: Region, percept: Percept, settings: Settings, former: str | None = None) -> str:
+    """The name of the map that did most for a region. Its `former` one stands unless outdone."""
     if region.target and settings.weight:
         return TOP_DOWN
     x, y, maps = region.x, region.y, percept.maps
     if percept.pulls:
         pull, name = max((value_at(values, x, y), name) for name, values in percept.pulls.items())
-        if pull > value_at(maps[BOTTOM_UP], x, y):
+        if pull * (_LOYALTY if former == name else 1) > value_at(maps[BOTTOM_UP], x, y):
             return name
     weights = {name: settings.channels.get(name, 1.0) for name in CHANNELS if name in maps}
+    if former in weights:
+        weights[former] *= _LOYALTY
     return max([(weight * value_at(maps[name], x, y), name) for name, weight in weights.items()])[1]
 
 

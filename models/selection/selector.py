@@ -5,7 +5,7 @@ import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from foveate.models.catalog import MODELS
+from foveate.models.catalog import MODELS, NOVELTY
 from foveate.models.cue import Percept
 from foveate.models.geometry.pose import View
 from foveate.models.geometry.region import Region
@@ -90,7 +90,9 @@ class Selector:
         regions, found = self._steered(regions, found, time)
         if self._tracker.swift:
             self._turned = time
-        if self._is_on_the_way(time, settings.dwell) and (goal := self._current):
+        # What is most novel changes from frame to frame, and outshines or shifts the other peaks.
+        unsteady = self._since < self._turned or NOVELTY in percept.pulls
+        if unsteady and self._is_missed(time, settings.dwell) and (goal := self._current):
             regions, found = [*regions, goal.region], found | {len(regions): goal}
         self._foci, self._chosen = [], time
         if not regions:
@@ -132,8 +134,8 @@ class Selector:
         self._shift_to(foci[0], time)
         return [(track.id, track.region) for track in foci]
 
-    def _is_on_the_way(self, time: float, dwell: float) -> bool:
-        """Whether the focus has gone unseen as the head turns to it.
+    def _is_missed(self, time: float, dwell: float) -> bool:
+        """Whether the focus has gone unseen within its dwell.
 
         A turn changes every thing's surround, so a peak may vanish. A head that then made for
         another would dither between two. A match that vanishes, though, is gone.
@@ -141,11 +143,7 @@ class Selector:
         goal = self._current
         if not goal or goal.seen == time or goal.steered or goal.region.target:
             return False
-        return (
-            self._since < self._turned
-            and time - self._since < dwell
-            and goal in self._tracker.tracks
-        )
+        return time - self._since < dwell and goal in self._tracker.tracks
 
     def _standing(self) -> list[Track]:
         """The last foci that may still be reported."""

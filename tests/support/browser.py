@@ -1,4 +1,4 @@
-"""Real headless Chromium, driven by Playwright."""
+"""Real headless Chromium, driven by Playwright. Firefox is in `firefox.py`."""
 
 import contextlib
 

@@ -50,7 +50,7 @@ export function showControls(state) {
 
 // By name, each control that can have no effect now.
 function whyNot({ still, attention }) {
-  const stillOnly = still && "A still picture has no time for this.";
+  const stillOnly = still && "Applies to video, and not to a picture.";
   return {
     weight: !attention?.targets.length && "Counts once you search for something.",
     dwell: stillOnly,
@@ -65,9 +65,9 @@ function whyNot({ still, attention }) {
 function disable(input, reason) {
   input.disabled = Boolean(reason);
   const hint = input.closest("aside label")?.querySelector("small");
-  if (!hint) return (input.title = reason || "");
-  hint.dataset.usual ??= hint.textContent;
-  write(hint, reason || hint.dataset.usual);
+  input.dataset.hint ??= hint?.textContent ?? input.title;
+  if (hint) write(hint, reason || input.dataset.hint);
+  else input.title = reason || input.dataset.hint;
 }
 
 function showSlider(input, value) {

@@ -22,7 +22,7 @@ export function place(element, box) {
   Object.assign(element.style, { left, top, width, height });
 }
 
-// As 1:05.3, or with two decimals where single frames matter.
+// As 1:05.3.
 export function clock(seconds, decimals = 1) {
   const rounded = Number(seconds.toFixed(decimals));
   const rest = (rounded % 60).toFixed(decimals).padStart(decimals ? decimals + 3 : 2, "0");
