@@ -176,6 +176,11 @@ def test_pausing_a_live_source_holds_the_picture_but_not_the_analysis(run, noise
         ("{", "could not be done"),
         ("[]", "could not be done"),
         ({"do": "dance"}, "dance"),
+        ({"do": "quit"}, "no order"),
+        ({"do": "seek", "time": 1}, "no order"),
+        ({"do": "set", "name": "aspect", "value": "7:1"}, "aspect"),
+        ({"do": "rename", "target": 4, "name": "cup"}, "no taught target"),
+        ({"do": "combine", "target": "cone.onnx"}, "not a color"),
         ({"do": "set", "name": "dwell", "value": -1}, "dwell"),
         ({"do": "set", "name": "weight", "value": "heavy"}, "weight"),
         ({"do": "set", "name": "model", "value": "other"}, "other"),
@@ -191,7 +196,7 @@ def test_a_wrong_order_is_named_and_changes_nothing(noise, order, cause):
     async def script(tab):
         await next_frame(tab)
         await tab.send_str(order if isinstance(order, str) else json.dumps(order))
-        notice = await told(tab, type="notice", error=True)
+        notice = await told(tab, error=True)
         viewer.show(*noise)
         await next_frame(tab)
         return notice["text"]
