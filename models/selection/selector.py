@@ -91,7 +91,8 @@ class Selector:
         if self._tracker.swift:
             self._turned = time
         # What is most novel changes from frame to frame, and outshines or shifts the other peaks.
-        unsteady = self._since < self._turned or NOVELTY in percept.pulls
+        outshone = NOVELTY in percept.pulls and time - self._since < settings.dwell
+        unsteady = outshone or self._since < self._turned
         if unsteady and self._is_missed(time, settings.dwell) and (goal := self._current):
             regions, found = [*regions, goal.region], found | {len(regions): goal}
         self._foci, self._chosen = [], time
@@ -121,7 +122,7 @@ class Selector:
         elif percept.onset is not None and not pursuing:
             onset = percept.onset
             winner = min(ranked, key=lambda i: abs(regions[i].place - onset))
-        elif winner is None or not is_worthy(winner, _WORTH_A_LOOK / 3):
+        elif winner is None or not is_worthy(winner, 0 if outshone else _WORTH_A_LOOK / 3):
             winner = worthy[0]
         elif time - self._since >= settings.dwell - elapsed / 2:  # the frame nearest to its end
             rival = next((i for i in worthy if i != winner), winner)

@@ -26,7 +26,7 @@ WIDTH, HEIGHT = 1280, 720  # of a frame; the pond is two frames wide, and its en
 RATE = 30
 PERIOD = 16.0
 ONSET = 10.0
-GOLDEN_PAD, CROSSED_LEAF, FLOWER = (940, 190), (400, 590), (980, 420)  # in the frame
+GOLDEN_PAD, CROSSED_LEAF, FLOWER = (940, 190), (460, 530), (980, 420)  # in the frame
 # From which second on the viewer shows each.
 CAPTIONS = (
     (0.0, "Color pop-out: one lily pad is golden among green ones."),
@@ -127,11 +127,12 @@ def _pond(seed: int) -> np.ndarray:
         place = complex(x, y) + complex(*random.uniform(-9, 9, 2)) + (28 if y in (70, 545) else 0)
         color = (40, 196, 240) if golden else _shade((78, 132, 58), random.uniform(0.94, 1.06))
         _pad(pond, place, random.uniform(40, 47) * np.exp(2j * np.pi * random.random()), color)
-    for x, y in itertools.product(range(80, WIDTH - 40, 80), (50, 130, 210, 510, 590, 670)):
+    # Among many small leaves, the network knows the koi for an object, and it outshines the rest.
+    for x, y in itertools.product(range(100, WIDTH - 40, 120), (70, 190, 530, 650)):
         angle = (0.8 if (x, y) == CROSSED_LEAF else -0.8) + random.normal(0, 0.05)
         place = complex(WIDTH + x, y) + complex(*random.uniform(-5, 5, 2))
-        _float(pond, place + np.exp(1j * angle) * _lens(84, 22), (92, 160, 104))
-        _fill(pond, place + np.exp(1j * angle) * _lens(76, 2), (78, 134, 82))
+        _float(pond, place + np.exp(1j * angle) * _lens(130, 34), (92, 160, 104))
+        _fill(pond, place + np.exp(1j * angle) * _lens(116, 3), (78, 134, 82))
     return np.hstack([pond, pond[:, :WIDTH]])
 
 

@@ -96,8 +96,9 @@ class Viewer:
         over frames that the loop then never gets.
         """
         stage, player = self._stage, self._player
-        assert player and stage.timeline and stage.attention
+        assert player and stage.timeline and stage.attention and self._server.controls
         player.skips, player.patience = skips, math.inf
+        player.meanwhile = self._server.controls.load_ahead
         player.replays = reopen and Replays(reopen, stage.attention)
         stage.timeline.seekable = reopen is not None
         if not self._opening:

@@ -11,7 +11,7 @@ from foveate.models.memory.memory import LiveMemory
 from foveate.models.result import Result
 from foveate.models.settings import Familiar, Sought
 
-_RUN_UP = 8  # frames that are kept: at 30 a second, enough for motion to show
+_RUN_UP = 6  # frames that are kept: at 30 a second, enough for motion to show
 _RUN_UP_SECONDS = 0.5
 
 

@@ -30,6 +30,7 @@ class Player:
         self.replays: Replays | None = None
         self.skips = False  # whether a seek may leave the loop behind, as it has nothing to write
         self.patience = 0.0  # seconds for which the first frame waits for the first tab
+        self.meanwhile: Callable[[], object] = lambda: None  # puts that wait to use
         self.reached_end = False
         self._stage, self._timeline, self._going = stage, timeline, going
         self._reel = Reel(stage.attention)
@@ -37,9 +38,10 @@ class Player:
         self._next: Moment | None = None
         self._goal: float | None = -math.inf  # frames are passed without a wait, up to this time
         self._origin: float | None = None  # when the file's time 0 is, on the clock
-        self._began = self._asked = time.monotonic()  # the latter is when the next frame was
-        self._took = 0.0  # to read and analyze that
-        self._finished = False  # whether the loop is
+        self._began = time.monotonic()
+        self._asked = self._began  # when the loop was last let go, to bring a frame
+        self._took = 0.0  # seconds, to read and analyze the next frame
+        self._finished = False  # whether the loop has brought its last
 
     def write(self, frame: Frame, result: Result) -> None:
         self._took = time.monotonic() - self._asked
@@ -80,8 +82,10 @@ class Player:
 
     def _rests(self) -> bool:
         stage = self._stage
-        unwatched = not stage.visited and time.monotonic() < self._began + self.patience
-        return stage.held or self._timeline.ended or unwatched
+        if not stage.visited and time.monotonic() < self._began + self.patience:
+            self.meanwhile()
+            return True
+        return stage.held or self._timeline.ended
 
     def _grant_wish(self) -> None:
         timeline, shot = self._timeline, self._stage.shot

@@ -1,6 +1,8 @@
 """The targets that were taught on the page, or came from files. None is lost to a stray click."""
 
+import contextlib
 import itertools
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -10,7 +12,7 @@ from foveate.models.catalog import MODELS
 from foveate.models.settings import Sought
 from foveate.models.targets.face import FACE
 from foveate.models.targets.file import pack
-from foveate.models.targets.target import NAMES, Target
+from foveate.models.targets.target import NAMES, Target, as_targets
 
 type Lesson = Callable[..., Target]  # `Target.learn`, lacking only the name and the model
 
@@ -57,8 +59,7 @@ class Shelf:
     def adopt(self, targets: Iterable[Sought]) -> None:
         """Keep those that no swatch could bring back."""
         for target in targets:
-            plain = _is_built_in(target.name) and not getattr(target, "looks", None)
-            if isinstance(target, Target) and not plain and not self.holding(target):
+            if isinstance(target, Target) and not (_has_swatch(target) or self.holding(target)):
                 self._add(target, target.looks.portraits[0] if target.looks else None)
 
     def teach(self, lesson: Lesson, picture: np.ndarray, model: str) -> Target:
@@ -86,7 +87,14 @@ class Shelf:
 
 
 def _is_built_in(name: str) -> bool:
-    return name in (*NAMES, FACE.name) or name.startswith("#")
+    return name in (*NAMES, FACE.name) or bool(re.fullmatch("#[0-9a-f]{6}", name))
+
+
+def _has_swatch(target: Target) -> bool:
+    """A file may hold another target under a color's name."""
+    with contextlib.suppress(ValueError):
+        return _is_built_in(target.name) and target in as_targets(target.name, target.model)
+    return False
 
 
 def _renamed(target: Target, name: str) -> Target:

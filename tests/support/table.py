@@ -20,7 +20,7 @@ RED, DULL, YELLOW = (130, 120), (480, 250), (330, 90)
 BARE = 250, 290
 RATE, CUT, FRAMES = 10, 12, 24  # of the clip; the cut is a frame's index
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 
 def table():

@@ -103,7 +103,7 @@ function showCaption() {
 
 $("#pause").onclick = () => {
   if (timeline?.ended) seek(timeline.start);
-  set("paused", !paused);
+  set("paused", !(paused || timeline?.ended));
 };
 $("#back").onclick = () => send({ do: "step", by: -1 });
 $("#forth").onclick = () => send({ do: "step", by: 1 });

@@ -148,3 +148,21 @@ def test_mistakes_are_named():
         draw(image / 255, result)
     with pytest.raises(TypeError, match="analyze"):
         draw(image, result.saliency)
+
+
+def test_a_videos_trail_has_no_numbers():
+    early, late = (
+        change(
+            "trail", result_for((640, 480), trail=(Visit(n, 480, 360, 1), Visit(n + 1, 9, 9, 0)))
+        )
+        for n in (1, 87)
+    )
+    assert early.any() and np.array_equal(early, late)
+
+
+@pytest.mark.parametrize("layer", ["boxes", "trail"])
+@pytest.mark.parametrize("level", [0, 255])
+def test_marks_show_on_white_and_on_black(layer, level):
+    image = np.full((720, 1280, 3), level, np.uint8)
+    picture = draw(image, result_for((1280, 720)), **{name: name == layer for name in LAYERS})
+    assert np.sum(cv2.absdiff(picture, image).min(axis=2) > 170) > 40

@@ -1,3 +1,4 @@
+import functools
 import itertools
 import math
 
@@ -34,6 +35,7 @@ def test_an_impossible_length_is_refused(seconds):
         DemoSource(seconds)
 
 
+@functools.cache
 def watch(**options):
     attention = foveate.Attention(**options)
     return [attention.update(frame.image, frame.time) for frame in DemoSource()]
@@ -54,3 +56,24 @@ def test_attention_visits_everything_that_the_scene_plants():
 def test_a_search_for_red_stays_on_the_koi():
     results = watch(target="red")
     assert np.mean([r.found and near(r.foci[0], demo.koi_position(r.time)) for r in results]) > 0.9
+
+
+def test_it_can_start_anywhere():
+    whole, rest = list(DemoSource(0.3)), list(DemoSource(0.3, start=0.2))
+    assert [frame.index for frame in rest] == [6, 7, 8]
+    assert np.array_equal(rest[0].image, whole[6].image)
+
+
+def test_a_live_memory_does_not_cut_the_dwell_short():
+    results = watch(memory=foveate.LiveMemory())
+    shifts = [
+        now.time for last, now in itertools.pairwise(results) if now.foci[0].id != last.foci[0].id
+    ]
+    early = [then for first, then in itertools.pairwise(shifts) if then - first < 0.35]
+    assert len(shifts) > 10 and all(demo.ONSET <= time < demo.ONSET + 0.3 for time in early)
+
+
+def test_a_things_cause_does_not_change_by_turns():
+    foci = [result.foci[0] for result in watch()]
+    changes = sum(a.id == b.id and a.cause != b.cause for a, b in itertools.pairwise(foci))
+    assert changes < demo.PERIOD / 2

@@ -108,7 +108,7 @@ def test_a_drag_teaches_and_the_lesson_survives_a_change_of_model(run, visit):
 
     page.get_by_text("Thesis", exact=True).click()
     wait_until(lambda: [t.model for t in running.attention.target] == ["thesis"], "a new lesson")
-    expect(page.get_by_role("button", name="purple")).to_be_disabled()
+    expect(page.locator("[data-color=purple]")).to_be_disabled()
 
 
 def test_everything_works_from_the_keyboard_and_every_tab_follows(run, visit):
@@ -116,7 +116,7 @@ def test_everything_works_from_the_keyboard_and_every_tab_follows(run, visit):
     attention, other, page = running.attention, visit(running.url), visit(running.url)
     page.keyboard.press("1")
     wait_until(lambda: finds(running, RED, "red"), "red")
-    expect(other.get_by_role("button", name="red")).to_have_attribute("aria-pressed", "true")
+    expect(other.locator("[data-color=red]")).to_have_attribute("aria-pressed", "true")
     page.keyboard.press("0")
     wait_until(lambda: running.result.found is None, "no target")
 
@@ -162,7 +162,7 @@ def test_pause_holds_a_file_and_the_layers_and_snapshot_work_on_the_held_frame(
 def test_a_still_stays_up_and_answers_to_the_controls(run, visit):
     page = visit(run(Photo(), foci=2).url)
     expect(page.locator("#foci li")).to_have_count(2)
-    page.get_by_role("button", name="yellow").click()
+    page.locator("[data-color=yellow]").click()
     expect(page.locator("#foci span").first).to_have_text("yellow")
     expect(page.locator("#foci small")).to_have_text(["1", "2"])
     for control in "#pause", "[name=dwell]", "[name=inhibition]", "[name=explore]":

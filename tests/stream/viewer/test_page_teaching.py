@@ -1,6 +1,7 @@
 """Teaching in real Chromium: the list of targets, refusals, and fingers."""
 
 import threading
+import time
 
 import cv2
 import numpy as np
@@ -31,7 +32,7 @@ def test_taught_targets_are_kept_to_switch_combine_rename_download_and_remove(ru
     page.get_by_label("Search for object-1").click()
     wait_until(lambda: finds(running, DULL, "object-1"), "the first target")
     page.get_by_label("Include object-2").click()
-    page.get_by_role("button", name="yellow").click(modifiers=["Shift"])
+    page.locator("[data-color=yellow]").click(modifiers=["Shift"])
     expect(page.locator("#target")).to_have_text("object-1, object-2, yellow")
 
     name = first.get_by_label("Name")
@@ -95,15 +96,18 @@ def test_a_swipe_scrolls_and_only_a_tap_or_a_held_drag_teaches(run, visit):
     page = visit(running.url, size=(390, 664), touch=True)
     screen = page.context.new_cdp_session(page)
 
-    def touch(kind, x=None, y=None):
+    def touch(kind, x=None, y=None, at=None):
         points = [] if x is None else [{"x": x, "y": y}]
-        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+        event = {"type": f"touch{kind}", "touchPoints": points, "timestamp": at or time.time()}
+        screen.send("Input.dispatchTouchEvent", event)
 
     x, y = on_screen(page, *DULL)
     for across, down in (-150, 0), (0, -120):
-        swipe = {"x": x, "y": y, "xDistance": across, "yDistance": down, "speed": 2000}
-        screen.send("Input.synthesizeScrollGesture", swipe | {"gestureSourceType": "touch"})
-    assert page.evaluate("scrollY") > 50
+        touch("Start", x, y, at=(began := time.time()))
+        for n in range(1, 5):
+            touch("Move", x + across * n / 4, y + down * n / 4, at=began + 0.03 * n)
+        touch("End", at=began + 0.3)
+    wait_until(lambda: page.evaluate("scrollY") > 50, "the page to scroll")
     expect(page.locator("#pause")).to_be_in_viewport()
     expect(page.locator("#notice")).to_be_hidden()
 

@@ -141,7 +141,7 @@ def test_a_change_reaches_the_held_frame_and_no_verdict_is_stale(run, visit, sou
     expect(page.locator("#search")).to_have_text("redIn view")
     page.evaluate("""() => { window.said = new Set(); new MutationObserver(
         () => said.add(search.textContent)).observe(search, { childList: true, subtree: true }) }""")
-    page.get_by_role("button", name="purple").click()
+    page.locator("[data-color=purple]").click()
     expect(page.locator("#search")).to_have_text("purpleNot in view")
     teach(page, RED, "object-1")
     expect(page.locator("#search")).to_have_text("object-1In view")
@@ -155,7 +155,7 @@ def test_a_stills_outputs_follow_the_settings(visit, tmp_path):
     outputs = "-o", "out.png", "--data", "foci.csv"
     with command("run", "photo.png", *outputs, cwd=tmp_path) as (process, url):
         page = visit(url)
-        page.get_by_role("button", name="yellow").click()
+        page.locator("[data-color=yellow]").click()
         expect(page.locator("#search")).to_have_text("yellowIn view")
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 0
