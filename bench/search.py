@@ -21,6 +21,15 @@ type Figures = Iterator[tuple[str, str]]
 
 _RED_CAR = range(189, 240)  # the frames of car-detection.mp4 that show any of it
 _WHOLE_CAR = range(206, 221)
+# Each thing's clip, the frame that it is taught from, its box there, and the frames that show it.
+_LESSONS = {
+    "clear bottle": ("bottle-detection", 0, (286, 108, 60, 204), range(1189)),
+    "white car": ("car-detection", 80, (275, 72, 160, 262), range(72, 92)),
+    "school bus": ("Traffic", 0, (158, 238, 106, 86), range(150)),
+    "green umbrella": ("BQSquare", 0, (146, 158, 143, 64), range(240)),
+    "teddy bear": ("PartyScene", 0, (398, 142, 80, 80), range(500)),
+    "orange sack": ("PartyScene", 0, (180, 227, 63, 89), range(500)),
+}
 
 
 def rows(footage: Path) -> Iterator[Row]:
@@ -59,7 +68,7 @@ def red(data: Path) -> Figures:
 
 
 def taught(data: Path) -> Figures:
-    photos, others = _barrels(data), _pictures(data / "stills/osie-test/images")
+    photos, absent = _barrels(data), _pictures(data / "stills/osie-test/images")
     hits, glances, false, wins, overlaps, rng = [], [], [], [], [], np.random.default_rng(0)
     crowded = [(_among_plain_shapes(image, mask, rng), mask) for image, mask in photos]
     for index, teacher in enumerate(photos):
@@ -72,7 +81,7 @@ def taught(data: Path) -> Figures:
         firsts = np.array([_first(*photo, target) for photo in rest])
         hits.append(firsts.all(axis=1).mean())
         glances.append(firsts[:, 0].mean())
-        false.append(np.mean([foveate.analyze(image, target=target).found for image in others]))
+        false.append(np.mean([foveate.analyze(image, target=target).found for image in absent]))
         some = [crowded[(index + step) % len(photos)] for step in range(1, len(photos), 4)]
         wins += [_first(*photo, target) for photo in some]
         overlaps += [_box_iou(*photo, target) for photo in rest[index % 8 :: 8]]
@@ -92,7 +101,7 @@ def taught(data: Path) -> Figures:
 def balls(data: Path) -> Figures:
     """Red balls in 1080p JPEG photos, which may hold other red things."""
     rng = np.random.default_rng(0)
-    photos = _pictures(data / "stills/osie-test/images", 40)
+    photos = _pictures(data / "stills/osie-test/images")
     for side in (6, 9, 24, 48):
         errors, overlaps = [], []
         for photo in photos:
@@ -118,8 +127,7 @@ def skin(data: Path) -> Figures:
 
 def car(data: Path) -> Figures:
     path = data / "videos/intel/car-detection.mp4"
-    with foveate.open(path) as source:
-        lesson = next(itertools.islice(source, 212, None)).image
+    lesson = _frame(path, 212)
     for mark in ({"points": (384, 181)}, {"boxes": (318, 62, 145, 262)}):
         found = _found(path, foveate.Target.learn(lesson, **mark))
         yield (
@@ -127,6 +135,22 @@ def car(data: Path) -> Figures:
             f"{found[_WHOLE_CAR].mean():.1%}, {found[_RED_CAR].mean():.1%}, "
             f"{np.delete(found, _RED_CAR).mean():.1%}",
         )
+
+
+def others(data: Path) -> Figures:
+    """Other things, each taught from one frame of its clip."""
+    photos = _pictures(data / "stills/osie-test/images")
+    for name, (clip, index, box, shown) in _LESSONS.items():
+        (path,) = data.rglob(f"{clip}.mp4")
+        target = foveate.Target.learn(_frame(path, index), boxes=box)
+        false = np.mean([foveate.analyze(image, target=target).found for image in photos])
+        hits = _found(path, target)[shown].mean()
+        yield f"{name}: found in its clip, and in osie-test", _percents(hits, false)
+
+
+def _frame(clip: Path, index: int) -> np.ndarray:
+    with foveate.open(clip) as source:
+        return next(itertools.islice(source, index, None)).image
 
 
 def _percents(*shares: float) -> str:
@@ -145,8 +169,8 @@ def _found(clip: Path, target: object) -> np.ndarray:
         return np.array([attention.update(frame).found for frame in source])
 
 
-def _pictures(folder: Path, count: int | None = None) -> list[np.ndarray]:
-    return [cv2.imread(path) for path in sorted(folder.iterdir())[:count]]
+def _pictures(folder: Path) -> list[np.ndarray]:
+    return [cv2.imread(path) for path in sorted(folder.iterdir())]
 
 
 def _barrels(data: Path) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -181,7 +205,7 @@ def _among_plain_shapes(
 
 
 if __name__ == "__main__":
-    topics = {topic.__name__: topic for topic in (generated, red, taught, balls, skin, car)}
+    topics = {topic.__name__: topic for topic in (generated, red, taught, balls, skin, car, others)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("topics", nargs="*", choices=topics)

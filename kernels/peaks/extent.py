@@ -6,8 +6,8 @@ from foveate.kernels.compiled import compiled
 from foveate.kernels.peaks.blobs import (
     AREA,
     COLUMNS,
-    JOINED,
     LEFT,
+    MATCH,
     MEAN,
     TOP,
     X,
@@ -110,7 +110,7 @@ def _same_paint(colors: np.ndarray, match: np.ndarray, paint: Paint) -> np.ndarr
     across, along = paint[2] - (paint[0] + paint[1]) / 2, (paint[1] - paint[0]) * 0.75**0.5
     chroma, bright = np.hypot(across, along), np.float32(max(max(paint), 1.0))
     if chroma < _VIVID * bright:
-        return match >= JOINED
+        return match >= MATCH
     cos, sin = np.float32(across / chroma), np.float32(along / chroma)
     pale, glared = np.float32(_PALEST * chroma / bright), np.float32(_PALEST_GLARE * chroma)
     same = np.empty(match.shape, np.bool_)

@@ -57,11 +57,11 @@ def table_colors() -> np.ndarray:
 
 def table_of(respond: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
     """A net's answer to every color, as uint8, so that no frame has to run the net."""
-    return np.rint(255 * respond(_table_features()).clip(0, 1)).astype(np.uint8)
+    return np.rint(255 * respond(table_features()).clip(0, 1)).astype(np.uint8)
 
 
 @cache
-def _table_features() -> np.ndarray:
+def table_features() -> np.ndarray:
     return features(table_colors())
 
 

@@ -9,6 +9,7 @@ from foveate.models.targets.recognition import LEGIBLE
 
 _SMALLEST_COLOR = 8  # pixels of the longer side. In less, every pixel is mixed with the scene.
 _FAINTEST_OUTLINE = 22  # levels of difference across it
+_LARGE = 100  # pixels of the longer side
 _SWATCH = 6  # the most that the levels of a plain sample of color vary
 _MOST_OF_SCENE = 0.2
 
@@ -34,7 +35,11 @@ def check_mark(example: Example, *, color_only: bool) -> None:
             "the mark takes in the whole picture or its background, and not one thing: "
             "mark a thing that has some of its scene around it"
         )
-    across = cv2.morphologyEx(cv2.blur(relight(image), (3, 3)), cv2.MORPH_GRADIENT, np.ones((5, 5)))
+    reach = 2 + (
+        max(width, height) > _LARGE
+    )  # a large thing's edge is softer, and marked less well
+    around = np.ones((2 * reach + 1,) * 2)
+    across = cv2.morphologyEx(cv2.blur(relight(image), (3, 3)), cv2.MORPH_GRADIENT, around)
     outline = mask > cv2.erode(mask, np.ones((3, 3)))
     if np.median(across[outline].max(axis=1)) < _FAINTEST_OUTLINE:
         raise ValueError(f"nothing at the mark stands out from what is around it: {APART}")

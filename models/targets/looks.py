@@ -6,12 +6,15 @@ from functools import cache, cached_property
 import cv2
 import numpy as np
 
+from foveate.kernels.peaks.blobs import MATCH
+from foveate.kernels.pixels.colors import table_features
 from foveate.kernels.pixels.portrait import SIDE, relief
 from foveate.models.runtime import WEIGHTS, Session, open_session
 
-# At the first, red things are found in 4% of everyday photos. Other colors have fewer rivals.
-RECOGNIZED = 0.65
+RECOGNIZED = 0.65  # at which a vivid thing is found in about 4% of everyday photos
 STILL_ITSELF = 0.35  # enough for a thing that is being followed, and to draw the eye
+# A dull thing has many more rivals of its color, and must be this much more alike for the same 4%.
+_DULL, _VIVID, _STRICTER = 0.03, 0.25, 0.17
 _FLAT = 1.5  # levels: less than any light leaves on a solid thing
 
 
@@ -27,15 +30,13 @@ class Looks:
         self.hue, self.portraits, self.rivals = hue, portraits, rivals
 
     def likeness(self, portrait: np.ndarray) -> float:
-        """Up to 1, for the very picture that was taught. It is 0 if a rival is more like it."""
+        """Up to 1, for the very picture that was taught. It is 0 for a rival or a flat patch."""
         likenesses = self._known @ look_of(portrait)
         nearest = int(likenesses.argmax())
         if nearest >= len(self.portraits):
             return 0.0
         likeness = float(likenesses[nearest])
-        return (
-            likeness / 2 if likeness > STILL_ITSELF and relief(portrait) < self._flat else likeness
-        )
+        return 0.0 if likeness > STILL_ITSELF and relief(portrait) < self._flat else likeness
 
     @cached_property
     def _flat(self) -> float:
@@ -48,6 +49,13 @@ class Looks:
             [look_of(one) + look_of(cv2.flip(one, 1)) for one in (*self.portraits, *self.rivals)]
         )
         return both_ways / np.linalg.norm(both_ways, axis=1, keepdims=True)
+
+
+def strictness(table: np.ndarray) -> float:
+    """How much more likeness than usual a thing needs, by the dullest colors that its net takes."""
+    saturations = np.hypot(*table_features()[table >= MATCH, 1:].T)
+    dullest = np.quantile(saturations, 0.02) if len(saturations) else 0
+    return float(np.interp(dullest, (_DULL, _VIVID), (_STRICTER, 0)))
 
 
 def look_of(portrait: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from foveate.kernels.pixels.pictures import as_bgr, resize
 
 MOST_COVERED = 0.8  # of the picture: any more leaves too little scene to compare the thing with
 _FINEST = 1920  # the long side at which a mark is read
-_LONG_SIDE, _THING_SIDE = 384, 96  # a picture is then reduced while it and its thing keep these
+_LONG_SIDE, _THING_SIDE = 640, 96  # a picture is then reduced while it and its thing keep these
 _MOST_GROWTH = 6  # of the area around a point, by taking in the same paint in shade and glare
 _BINS = 12  # along each axis of color
 

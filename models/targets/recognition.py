@@ -9,7 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from foveate.kernels.peaks.blobs import JOINED
+from foveate.kernels.peaks.blobs import MATCH
 from foveate.kernels.pixels.portrait import SIDE, portrait, square_around
 from foveate.models.geometry.region import Region
 from foveate.models.geometry.scene_motion import SceneMotion
@@ -26,6 +26,7 @@ _SURE = 0.8  # the likeness at which no other outline needs a look
 _LOOKS_A_SECOND = 15  # the recognizer's allowance, which it may save up for a frame of new things
 _RESERVE = 6  # looks that are kept for new things, and not spent on what has been turned down
 _AGAIN = 0.4  # seconds until a candidate is due for another look
+_STALE = 0.5  # seconds after which a verdict is worth no more than none
 _FORGOTTEN = 0.5  # seconds unseen
 
 
@@ -46,13 +47,13 @@ def candidates(survey: Survey, match: np.ndarray) -> list[Candidate]:
     width, height = survey.size_wh
     least = LEGIBLE - width / match.shape[1]  # the grid may miss a thing's rim
     found: list[Candidate] = []
-    for joined in (JOINED, _TRUEST):
+    for joined in (MATCH, _TRUEST):
         for blob in survey.blobs(match, _CANDIDATES, joined):
             across, down = _sides(blob.region)
             if max(across * width, down * height) >= least and not any(
                 overlap(blob.region, other.blob.region) > _SAME_BOX for other in found
             ):
-                found.append(Candidate(blob, grow=joined == JOINED))
+                found.append(Candidate(blob, grow=joined == MATCH))
     return sorted(found, key=lambda candidate: -candidate.blob.region.score)
 
 
@@ -99,12 +100,17 @@ class _Verdict:
             return math.inf
         return 1 if self.recognized else _RESERVE
 
+    def claim(self, time: float) -> tuple[bool, float]:
+        """Its place in the queue for looks. Specks that come and go must not crowd out the rest."""
+        return self.recognized, min(time - self.judged, _STALE) * (self.region.score - 0.5)
+
 
 class Watch:
     """The search for one taught thing in one stream. It remembers what it has already judged."""
 
-    def __init__(self, name: str, table: np.ndarray, looks: Looks) -> None:
+    def __init__(self, name: str, table: np.ndarray, looks: Looks, strictness: float) -> None:
         self._name, self._table, self._looks = name, table, looks
+        self._new, self._followed = RECOGNIZED + strictness, STILL_ITSELF + strictness
         self._verdicts: list[_Verdict] = []
         self._time, self._allowance = -math.inf, 0.0
 
@@ -116,16 +122,18 @@ class Watch:
         self._allowance, self._time = min(self._allowance + earned, 4 * _CANDIDATES), time
         paired = self._paired(candidates(survey, match), time, motion)
         found: list[Region] = []
-        for candidate, verdict in sorted(paired, key=lambda pair: pair[1].judged):
+        for candidate, verdict in sorted(
+            paired, key=lambda pair: pair[1].claim(time), reverse=True
+        ):
             due = self._allowance >= verdict.price(time)
-            if not (due or verdict.likeness >= STILL_ITSELF):
+            if not (due or verdict.likeness >= self._followed):
                 continue
             shapes = candidate.shapes(survey, self._table)
             if due:
                 shape = self._judge(verdict, shapes, survey, time)
             else:
                 shape = [None, *islice(shapes, 1 + verdict.in_part)][-1]
-            if shape and verdict.likeness >= STILL_ITSELF:
+            if shape and verdict.likeness >= self._followed:
                 name = self._name if verdict.recognized else None
                 found.append(shape.region._replace(score=0.5 + verdict.likeness / 2, target=name))
         return found
@@ -143,7 +151,7 @@ class Watch:
                 best, verdict.likeness, verdict.in_part = shape, min(likeness, 1.0), index > 0
             if likeness >= _SURE:
                 break
-        least = STILL_ITSELF if verdict.recognized else RECOGNIZED
+        least = self._followed if verdict.recognized else self._new
         verdict.recognized = verdict.likeness >= least
         return best
 

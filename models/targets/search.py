@@ -43,7 +43,8 @@ class ColorSearch(Cue):
         maps = {target: survey.match(target.table) for target in targets}
         kept = {} if sight.anew or sight.earlier.cut else self._watches
         self._watches = {
-            target: kept.get(target) or Watch(target.name, target.table, target.looks)
+            target: kept.get(target)
+            or Watch(target.name, target.table, target.looks, target.strictness)
             for target in targets
             if target.looks
         }

@@ -8,13 +8,13 @@ import numpy as np
 from foveate.kernels.pixels.colors import relight
 from foveate.kernels.pixels.portrait import hue_of
 from foveate.models.frame import Frame
-from foveate.models.settings import SMALLEST
+from foveate.models.geometry.sizes import working_size
 from foveate.models.targets.checks import APART
 from foveate.models.targets.file import MOST_PORTRAITS
 from foveate.models.targets.looks import Looks, look_of
 from foveate.models.targets.marks import Example
 from foveate.models.targets.recognition import LEGIBLE, candidates, portrait_of
-from foveate.models.targets.survey import Survey
+from foveate.models.targets.survey import Survey, usual_size
 
 _MOST_RIVALS = 16
 _SHARED = 0.6  # of the smaller of the mark and a candidate, which the two must have in common
@@ -28,7 +28,9 @@ def looks_of(examples: Sequence[Example], table: np.ndarray) -> Looks:
     portraits: list[np.ndarray] = []
     rivals: list[np.ndarray] = []
     for image, mask in examples:
-        survey = Survey(Frame(image, 0), image, min(LEGIBLE, max(image.shape) / 100 + SMALLEST))
+        frame = Frame(image, 0)  # seen as the search will see it
+        small = frame.resized(working_size(frame.size_wh))
+        survey = Survey(frame, small, min(LEGIBLE, usual_size(frame.size_wh)))
         outlines = [
             shape.outline()
             for candidate in candidates(survey, survey.match(table))
@@ -47,17 +49,22 @@ def looks_of(examples: Sequence[Example], table: np.ndarray) -> Looks:
 def _marked(outlines: list[np.ndarray], mask: np.ndarray) -> list[np.ndarray]:
     """The mark's outline, and the found one that fits it best. None, if none lies on the mark."""
     contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    largest = max(contours, key=cv2.contourArea)
-    marked, misfits = max(cv2.contourArea(largest), 1), {}
+    hull = cv2.convexHull(max(contours, key=cv2.contourArea)).reshape(-1, 2)
+    whole = _filled(hull, mask)  # with its windows and labels, as a found outline is
+    marked, misfits = cv2.countNonZero(whole), {}
     for index, outline in enumerate(outlines):
-        inside = cv2.fillPoly(np.zeros_like(mask), [outline.astype(np.int32)], (1,))
-        area, shared = cv2.countNonZero(inside), cv2.countNonZero(inside & mask)
+        inside = _filled(outline, mask)
+        area, shared = cv2.countNonZero(inside), cv2.countNonZero(inside & whole)
         if shared >= _SHARED * min(area, marked) and _LEAST <= area / marked <= _MOST:
             misfits[index] = area + marked - 2 * shared
     if not misfits:
         return []
     best = min(misfits, key=misfits.__getitem__)
-    return [cv2.convexHull(largest).reshape(-1, 2) + 0.5, outlines[best]]
+    return [hull + 0.5, outlines[best]]
+
+
+def _filled(outline: np.ndarray, like: np.ndarray) -> np.ndarray:
+    return cv2.fillPoly(np.zeros_like(like), [outline.astype(np.int32)], (1,))
 
 
 def _most_varied(portraits: list[np.ndarray], most: int) -> list[np.ndarray]:

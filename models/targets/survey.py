@@ -57,6 +57,11 @@ _STEADIEST = 0.5  # down to this share.
 _PLAIN_TINT = 60  # levels that need no such test
 
 
+def usual_size(size_wh: tuple[int, int]) -> float:
+    """The default of `min_size`."""
+    return max(_USUAL_SIZE * max(size_wh), SMALLEST)
+
+
 class Blob(NamedTuple):
     """A candidate, on the grid."""
 
@@ -94,7 +99,7 @@ class Survey:
     ) -> None:
         self.frame, self.light, self._small = frame, Light.of(small), small
         self.size_wh = width, height = frame.pixels_wh
-        usual = max(_USUAL_SIZE * max(frame.size_wh), SMALLEST)
+        usual = usual_size(frame.size_wh)
         asked = min_size or usual
         self.smallest = asked * max(width, height) / max(frame.size_wh)
         step = max(min(round(_SPACING * self.smallest), max(width, height) // _FEWEST), 1)
@@ -104,7 +109,7 @@ class Survey:
         self.colors = self.light.undone(self._raw)
         self._keep = keep((rows, columns)).astype(np.uint8) if keep else None
         # To someone who asks for smaller things than usual, size counts for less still.
-        self._half_area = (_HALF_CREDIT * self.smallest * min(asked / usual, 1)) ** 2
+        self._half_area = (_HALF_CREDIT * self.smallest * min(asked / usual, 1) ** 1.5) ** 2
 
     @cached_property
     def smooth(self) -> np.ndarray:

@@ -15,6 +15,7 @@ from foveate.models.files import write_whole
 from foveate.models.runtime import WEIGHTS
 from foveate.models.targets.face import FACE, Face
 from foveate.models.targets.file import LARGEST, unpack
+from foveate.models.targets.looks import strictness
 from foveate.models.words import comma_list
 
 NAMES = tuple(dict.fromkeys(name for palette in PALETTES.values() for name in palette.colors))
@@ -83,6 +84,11 @@ class Target:
     def table(self) -> np.ndarray:
         """How well every color matches."""
         return table_of(self.respond)
+
+    @cached_property
+    def strictness(self) -> float:
+        """How much more likeness than usual a candidate needs."""
+        return strictness(self.table)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Target) and self._data == other._data
