@@ -9,7 +9,7 @@ from foveate.kernels.pixels.grids import centers, resampled
 from foveate.models.result import Box, Result
 from foveate.reframing.window import CELLS, Window
 
-_SHARPEN = 1.25  # the map's power: a crop is for the subject, more than for the odd glance
+_SHARPEN = 1.5  # the map's power: a crop is for the subject, more than for the odd glance
 _SOFT_EDGE = 0.3  # of the crop's half-length, over which a thing at its edge fades out of it
 _COMPOSURE = 0.15  # how much less a thing is worth at the crop's edge than in its middle
 # A frame that is much weaker than its shot's strongest counts for little. So over an empty road,
@@ -20,7 +20,8 @@ _MATCH = 3.0  # a target's worth, where all of a frame's attention is worth 1
 _FACE = 0.1  # a face's worth, besides the attention on it
 _HALVED = 0.2  # the cost of an edge through one
 _SPEAKER = 0.5  # what the one who speaks is worth on top
-_HAIR = 0.15  # of a head's box, on each side, is not the face
+# Room that is left on each side of a head, as a share of it. A close-up may lose some hair instead.
+_HEAD_SIZES, _HEAD_ROOM = (0.35, 0.6), (0.05, -0.15)  # the sizes are shares of the crop
 _SMALL_FACE = 0.06  # of the frame: a face under this is one of a crowd, and counts for less
 _NOTICED = 0.5  # a face with less attention than this, where the peak is 1, counts for less too
 _MIDDLE = 0.002  # the pull toward the middle, which decides when nothing else does
@@ -30,7 +31,8 @@ class Evidence(NamedTuple):
     attention: tuple[np.ndarray, np.ndarray]  # its share in each column, and in each row
     strength: float
     faces: np.ndarray  # (face, start or end, axis), as fractions of the frame
-    prominence: np.ndarray  # of each face, in 0..1
+    sizes: np.ndarray  # of each face, in 0..1, where 1 is large enough to matter
+    noticed: np.ndarray  # likewise, by the attention on it
     speech: np.ndarray  # its share of the speaking
     matches: np.ndarray  # as the faces
     scores: np.ndarray  # of the matches
@@ -40,14 +42,14 @@ class Evidence(NamedTuple):
         mass = result.saliency**_SHARPEN
         mass /= max(mass.sum(), 1e-9)
         matches = [focus for focus in result.foci if focus.target]
-        heads = _corners(result.faces, result)
-        faces = heads + _HAIR * (heads[:, ::-1] - heads)
-        sizes = np.minimum(np.ptp(heads[..., 0], axis=1) / _SMALL_FACE, 1)
+        faces = _corners(result.faces, result)
+        sizes = np.minimum(np.ptp(faces[..., 0], axis=1) / _SMALL_FACE, 1)
         return cls(
             (mass.sum(axis=0), mass.sum(axis=1)),
             result.strength,
             faces,
-            (sizes * np.minimum(_peaks(result.saliency, heads) / _NOTICED, 1)) ** 2,
+            sizes**2,
+            np.minimum(_peaks(result.saliency, faces) / _NOTICED, 1) ** 2,
             speech,
             _corners(tuple(focus.box for focus in matches), result),
             np.array([focus.score for focus in matches]),
@@ -63,9 +65,10 @@ class Evidence(NamedTuple):
         weight = min(self.strength / (_FULL_STRENGTH * max(peak, _LEAST_PEAK)), 1) ** _FADING
         worth = weight * (_keeps(window, len(shares)) @ shares)
         if len(self.faces):
-            weights, shown = self.prominence, _shown(self.faces, window)
+            weights, shown = self.sizes * self.noticed, self._faces_shown(window)
             halved = np.minimum(4 * np.minimum(shown, 1 - shown), 1)
-            worth = worth + (_FACE * shown - _HALVED * halved) @ weights / max(weights.sum(), 1)
+            worth = worth + _FACE * shown @ weights / max(weights.sum(), 1)
+            worth -= _HALVED * halved @ self.sizes / max(self.sizes.sum(), 1)
             worth += _SPEAKER * shown**2 @ (weights * self.speech)
         if searching:
             worth = worth / 10
@@ -78,7 +81,12 @@ class Evidence(NamedTuple):
 
     def frames_a_face(self, window: Window) -> np.ndarray:
         """Whether each of the window's places holds one whole."""
-        return (_shown(self.faces, window) > 0.99).any(axis=1)
+        return (self._faces_shown(window) > 0.99).any(axis=1)
+
+    def _faces_shown(self, window: Window) -> np.ndarray:
+        outward = self.faces - self.faces[:, ::-1]
+        room = np.interp(np.abs(outward) / window.length, _HEAD_SIZES, _HEAD_ROOM)
+        return _shown(self.faces + room * outward, window)
 
 
 def _corners(boxes: tuple[Box, ...], result: Result) -> np.ndarray:

@@ -18,8 +18,8 @@ from foveate.reframing.window import CELLS, Box, Picture, Window
 
 _MEMORY = 0.2  # seconds over which the frames' evidence is averaged
 _PEAK_MEMORY = 60.0  # seconds over which the strongest frame is forgotten
-_TOLERATED = 0.04  # of worth that a crop may miss for ever, rather than move
-_PATIENCE = 0.06  # seconds of all attention, missed beyond that, before it pans
+_TOLERATED = 0.06  # of worth that a crop may miss for ever, rather than move
+_PATIENCE = 0.03  # seconds of all attention, missed beyond that, before it pans
 _PATIENCE_TO_CUT = 0.4  # likewise, before it leaves for a subject that is out of the crop
 _LEAST_TAKE = 2.0  # seconds between cuts
 _SEARCH = 3.0  # seconds for which it waits for a target that it has lost
