@@ -7,7 +7,6 @@ from foveate.kernels.peaks.blobs import (
     AREA,
     COLUMNS,
     LEFT,
-    MATCH,
     MEAN,
     TOP,
     X,
@@ -90,9 +89,12 @@ def trim_in_place(mask: np.ndarray, colors: np.ndarray) -> None:
 
 
 @compiled
-def grow_in_place(mask: np.ndarray, colors: np.ndarray, match: np.ndarray, paint: Paint) -> None:
-    """Add the shade and glare of the core's paint to a mask, unless they run on out of view."""
-    _flood_in_place(mask, _same_paint(colors, match, paint), _GROWN)
+def grow_in_place(mask: np.ndarray, colors: np.ndarray, joined: np.ndarray, paint: Paint) -> None:
+    """Add the shade and glare of the core's paint to a mask, unless they run on out of view.
+
+    A dull paint has no hue to be told by, so it takes the pixels where `joined` is true.
+    """
+    _flood_in_place(mask, _same_paint(colors, joined, paint), _GROWN)
     height, width = mask.shape
     leaks = 0
     for y in range(height):
@@ -105,15 +107,15 @@ def grow_in_place(mask: np.ndarray, colors: np.ndarray, match: np.ndarray, paint
 
 
 @compiled
-def _same_paint(colors: np.ndarray, match: np.ndarray, paint: Paint) -> np.ndarray:
+def _same_paint(colors: np.ndarray, joined: np.ndarray, paint: Paint) -> np.ndarray:
     """Shade scales a color and glare adds white to it. Neither turns its hue."""
     across, along = paint[2] - (paint[0] + paint[1]) / 2, (paint[1] - paint[0]) * 0.75**0.5
     chroma, bright = np.hypot(across, along), np.float32(max(max(paint), 1.0))
     if chroma < _VIVID * bright:
-        return match >= MATCH
+        return joined
     cos, sin = np.float32(across / chroma), np.float32(along / chroma)
     pale, glared = np.float32(_PALEST * chroma / bright), np.float32(_PALEST_GLARE * chroma)
-    same = np.empty(match.shape, np.bool_)
+    same = np.empty(joined.shape, np.bool_)
     pixels, flat = colors.reshape(-1), same.reshape(-1)
     for i in range(len(flat)):
         blue, green = np.float32(pixels[3 * i]), np.float32(pixels[3 * i + 1])

@@ -34,11 +34,11 @@ def portrait(square: np.ndarray, outline: np.ndarray, hue: float) -> np.ndarray:
 
 
 def relief(portrait: np.ndarray) -> float:
-    """How much the brightness varies well inside a portrait's outline, apart from fine noise."""
+    """How much a portrait varies well inside its outline, apart from fine noise."""
     blank = cv2.inRange(portrait, (_BLANK,) * 3, (_BLANK,) * 3)
     inner = cv2.erode(cv2.bitwise_not(blank), np.ones((3 * _RIM,) * 2, np.uint8), borderValue=(0,))
-    brightness = cv2.blur(cv2.extractChannel(portrait, 2), (3, 3))  # its hue is red
-    return cv2.meanStdDev(brightness, mask=inner)[1].item() if inner.any() else math.inf
+    _, spreads = cv2.meanStdDev(cv2.blur(portrait, (3, 3)), mask=inner)
+    return float(spreads.max()) if inner.any() else math.inf  # one channel may be burnt out
 
 
 def hue_of(colors: np.ndarray) -> float:

@@ -132,7 +132,7 @@ def _from_point(small: np.ndarray, point: Any, size: np.ndarray) -> np.ndarray:
     cv2.floodFill(colors, filled, (x, y), (0,), reach, reach, flags)
     near = filled[1:-1, 1:-1].copy()
     whole = near.copy()
-    grow_in_place(whole, smooth, np.zeros_like(near), mean_color(smooth, near))
+    grow_in_place(whole, smooth, np.zeros(near.shape, bool), mean_color(smooth, near))
     return whole > 0 if np.count_nonzero(whole) <= _MOST_GROWTH * near.sum() else near
 
 

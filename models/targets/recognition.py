@@ -27,6 +27,7 @@ _LOOKS_A_SECOND = 15  # the recognizer's allowance, which it may save up for a f
 _RESERVE = 6  # looks that are kept for new things, and not spent on what has been turned down
 _AGAIN = 0.4  # seconds until a candidate is due for another look
 _STALE = 0.5  # seconds after which a verdict is worth no more than none
+_TRUSTED = 1.0  # seconds for which a place where the thing was recognized has it easier
 _FORGOTTEN = 0.5  # seconds unseen
 
 
@@ -89,6 +90,7 @@ class _Verdict:
     sides: tuple[float, float] = (0, 0)  # of its box at that time
     likeness: float = 0.0
     recognized: bool = False
+    known: float = -math.inf  # when it was last recognized
     in_part: bool = False  # whether its vivid part is more like the thing than all of it is
 
     def price(self, time: float) -> float:
@@ -151,8 +153,13 @@ class Watch:
                 best, verdict.likeness, verdict.in_part = shape, min(likeness, 1.0), index > 0
             if likeness >= _SURE:
                 break
-        least = self._followed if verdict.recognized else self._new
-        verdict.recognized = verdict.likeness >= least
+        # A thing may be several candidates, of which now one and now another shows it best.
+        followed = any(
+            time - old.known <= _TRUSTED and overlap(old.region, verdict.region) > _FOLLOWED
+            for old in self._verdicts
+        )
+        verdict.recognized = verdict.likeness >= (self._followed if followed else self._new)
+        verdict.known = time if verdict.recognized else verdict.known
         return best
 
     def _paired(

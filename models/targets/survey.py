@@ -51,10 +51,10 @@ _SHORTEST, _THINNEST = 0.7, 0.25  # of the smallest thing. What is thinner is a 
 _SURER = 0.12  # how much truer in color a speck must be than a large thing
 _MOSTLY = 115  # the least mean match of all its paint, so that a part does not speak for it
 _DIM, _NOISE_CELLS = 72, 4  # noise is measured up to this level, between cells this far apart
-_SIGNIFICANT = 7  # times the noise: a tint that no blotch reaches, though a codec keeps the worst
+_SIGNIFICANT = 8  # times the noise: a tint that no blotch reaches, though a codec keeps the worst
 _BLOTCH = 0.035  # of the frame's long side. Over a larger thing, noise begins to average out,
 _STEADIEST = 0.5  # down to this share.
-_PLAIN_TINT = 60  # levels that need no such test
+_PLAIN_TINT, _LIT = 60, 110  # levels of tint and of brightness that need no such test
 
 
 def usual_size(size_wh: tuple[int, int]) -> float:
@@ -69,6 +69,7 @@ class Blob(NamedTuple):
     cells: np.ndarray  # the map of cores
     parts: np.ndarray  # for each number in that map, whether it is part of this blob
     region: Region
+    joined: int  # the weakest match that holds it together
 
 
 class Shape(NamedTuple):
@@ -141,7 +142,7 @@ class Survey:
         parts = np.concatenate(([-1], owners)) == order[:, None]
         for row, own in zip(found[order], parts, strict=True):
             region = self._region(row, (0, 0, *self.size_wh), self._grid_wh, half_area)
-            yield Blob(row.tolist(), cores, own, region)
+            yield Blob(row.tolist(), cores, own, region, joined)
 
     def shape(
         self, blob: Blob, table: np.ndarray, samples: int = CLOSE, *, grow: bool = True
@@ -154,7 +155,7 @@ class Survey:
         mask = extent.core(match, int(blob.row[FLOOR]), blob.cells, blob.parts, box, self.size_wh)
         paint = extent.mean_color(colors, mask)
         if grow:
-            extent.grow_in_place(mask, colors, match, paint)
+            extent.grow_in_place(mask, colors, match >= blob.joined, paint)
         if max(width, height) <= _SMEARED and max(paint) > _DIM:
             extent.trim_in_place(mask, colors)
         steps = width / columns, height / rows
@@ -184,7 +185,8 @@ class Survey:
     def _is_noise(self, paint: Paint, breadth: float, table: np.ndarray) -> bool:
         """Whether a thing matches only by a tint that the sensor's noise could have given gray."""
         tint = (max(paint) - min(paint)) / self.light.gain
-        if tint > _PLAIN_TINT or answer(table, (sum(paint) / 3,) * 3) >= JOINED:
+        lit = max(paint) / self.light.gain > _LIT
+        if lit or tint > _PLAIN_TINT or answer(table, (sum(paint) / 3,) * 3) >= JOINED:
             return False
         steadied = min(max(_BLOTCH * max(self.size_wh) / breadth, _STEADIEST), 1)
         return tint < _SIGNIFICANT * steadied * self._noise

@@ -11,7 +11,7 @@ from foveate.reframing.window import CELLS, Window
 
 _SHARPEN = 1.5  # the map's power: a crop is for the subject, more than for the odd glance
 _SOFT_EDGE = 0.3  # of the crop's half-length, over which a thing at its edge fades out of it
-_COMPOSURE = 0.15  # how much less a thing is worth at the crop's edge than in its middle
+_COMPOSURE = 0.1  # how much less a thing is worth at the crop's edge than in its middle
 # A frame that is much weaker than its shot's strongest counts for little. So over an empty road,
 # the crop waits where the next car will be.
 _FULL_STRENGTH, _FADING = 0.7, 4

@@ -4,6 +4,7 @@ from unittest import mock
 import numpy as np
 import onnx
 import pytest
+from support import photos
 from support.things import RED, as_jpeg, ball, cone, drum, iou, paste, plain, wall
 
 import foveate
@@ -35,6 +36,33 @@ def test_the_thing_is_found_and_others_of_its_color_are_not(model, height, light
     foci = foveate.analyze(as_jpeg(np.uint8(image * exposure)), target=DRUM, model=model).foci
     assert [focus.target for focus in foci] == ["drum", None, None]
     assert iou(foci[0].box, box) > 0.8
+
+
+def test_a_thing_whose_brightest_channel_is_burnt_out_is_not_taken_for_a_flat_patch():
+    image, draw = others(), drum((70, 60, 255))
+
+    def burnt(x, y):
+        mask, colors = draw(x, y)
+        colors[..., 2] = 255
+        return mask, colors
+
+    box = paste(image, (400, 330), (60, 90), burnt)
+    first = foveate.analyze(image, target=DRUM).foci[0]
+    assert first.target == "drum"
+    assert iou(first.box, box) > 0.8
+
+
+def test_a_dull_thing_is_found_where_it_was_taught_and_not_in_other_photos():
+    image = wall(SIZE)
+    box = paste(image, (320, 240), (80, 120), drum((250, 245, 240)))
+    target = Target.learn(image, boxes=box)
+    assert target.strictness > 0.1
+    assert DRUM.strictness == 0
+    first = foveate.analyze(image, target=target).foci[0]
+    assert first.target
+    assert iou(first.box, box) > 0.8
+    for photo in (photos.portrait(), photos.scenery(), photos.scenery("flower.jpg")):
+        assert not foveate.analyze(photo, target=target).found
 
 
 def test_a_color_alone_matches_them_all_and_is_stored_as_version_1():
