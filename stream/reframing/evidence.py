@@ -9,7 +9,7 @@ from foveate.kernels.pixels.grids import centers, resampled
 from foveate.models.result import Box, Result
 from foveate.reframing.window import CELLS, Window
 
-_SHARPEN = 1.5  # the map's power: a crop is for the subject, more than for the odd glance
+_SHARPEN = 1.25  # the map's power: a crop is for the subject, more than for the odd glance
 _SOFT_EDGE = 0.3  # of the crop's half-length, over which a thing at its edge fades out of it
 _COMPOSURE = 0.1  # how much less a thing is worth at the crop's edge than in its middle
 # A frame that is much weaker than its shot's strongest counts for little. So over an empty road,
@@ -17,9 +17,9 @@ _COMPOSURE = 0.1  # how much less a thing is worth at the crop's edge than in it
 _FULL_STRENGTH, _FADING = 0.7, 4
 _LEAST_PEAK = 0.4
 _MATCH = 3.0  # a target's worth, where all of a frame's attention is worth 1
-_FACE = 0.1  # a face's worth, besides the attention on it
+_FACE = 0.12  # a face's worth in the crop's middle, besides the attention on it
 _HALVED = 0.2  # the cost of an edge through one
-_SPEAKER = 0.5  # what the one who speaks is worth on top
+_SPEAKER = 0.8  # what the one who speaks is worth on top
 # Room that is left on each side of a head, as a share of it. A close-up may lose some hair instead.
 _HEAD_SIZES, _HEAD_ROOM = (0.35, 0.6), (0.05, -0.15)  # the sizes are shares of the crop
 _SMALL_FACE = 0.06  # of the frame: a face under this is one of a crowd, and counts for less
@@ -61,18 +61,18 @@ class Evidence(NamedTuple):
         `peak` is the strength of the shot's strongest frame. While `searching`, a target has been
         seen in the shot, and the rest counts for little.
         """
-        shares = self.attention[window.axis]
+        shares, middles = self.attention[window.axis], _middles(window)
         weight = min(self.strength / (_FULL_STRENGTH * max(peak, _LEAST_PEAK)), 1) ** _FADING
         worth = weight * (_keeps(window, len(shares)) @ shares)
         if len(self.faces):
-            weights, shown = self.sizes * self.noticed, self._faces_shown(window)
+            shown = self._faces_shown(window)
+            out = (self.faces.mean(axis=1)[:, window.axis] - middles) / (window.length / 2)
             halved = np.minimum(4 * np.minimum(shown, 1 - shown), 1)
-            worth = worth + _FACE * shown @ weights / max(weights.sum(), 1)
-            worth -= _HALVED * halved @ self.sizes / max(self.sizes.sum(), 1)
-            worth += _SPEAKER * shown**2 @ (weights * self.speech)
+            framed = _FACE * shown * np.maximum(1 - out**2, 0) - _HALVED * halved
+            worth = worth + framed @ self.sizes / max(self.sizes.sum(), 1)
+            worth += _SPEAKER * shown**2 @ (self.sizes * self.noticed * self.speech)
         if searching:
             worth = worth / 10
-        middles = _middles(window)
         if len(self.matches):
             offsets = self.matches.mean(axis=1)[:, window.axis] - middles
             held = (_shown(self.matches, window) ** 2 + _profile(offsets, window)) / 2
@@ -110,7 +110,7 @@ def _shown(things: np.ndarray, window: Window) -> np.ndarray:
 def _profile(offsets: np.ndarray, window: Window) -> np.ndarray:
     """What a thing is worth at this distance from the crop's middle."""
     out = np.abs(offsets) / (window.length / 2)
-    return np.clip((1 - out) / _SOFT_EDGE + 0.5, 0, 1) * (1 - _COMPOSURE * out**2)
+    return np.clip((1 - out) / _SOFT_EDGE + 0.5, 0, 1) * (1 - _COMPOSURE * out**4)
 
 
 @lru_cache(maxsize=16)

@@ -18,13 +18,13 @@ from foveate.reframing.window import CELLS, Box, Picture, Window
 
 _MEMORY = 0.2  # seconds over which the frames' evidence is averaged
 _PEAK_MEMORY = 60.0  # seconds over which the strongest frame is forgotten
-_TOLERATED = 0.06  # of worth that a crop may miss for ever, rather than move
-_PATIENCE = 0.03  # seconds of all attention, missed beyond that, before it pans
+_TOLERATED = 0.04  # of worth that a crop may miss for ever, rather than move
+_PATIENCE = 0.025  # seconds of all attention, missed beyond that, before it pans
 _PATIENCE_TO_CUT = 0.4  # likewise, before it leaves for a subject that is out of the crop
 _LEAST_TAKE = 2.0  # seconds between cuts
 _SEARCH = 3.0  # seconds for which it waits for a target that it has lost
 _STIFFNESS = 4.5  # a second: the natural frequency of the spring that pulls it
-_HARDEST = 0.7  # frames a second, in a second: more than a planned pan, as it starts late
+_HARDEST = 0.6  # frames a second, in a second: more than a planned pan, as it starts late
 _KEEPING_UP = 0.8  # of the subject's own speed, which is added to the spring's
 _OVERSHOOT = 0.04  # of the frame
 _SETTLED = 0.5  # seconds near its goal, after which it holds still again

@@ -18,11 +18,11 @@ _REST = round(FASTEST / _UNIT)  # its number among the speeds
 LEAST_CUT = 0.6  # of the crop's length: a shorter jump would look like a fault
 
 # What each move costs, in seconds of all attention kept.
-_SETTING_OFF = 0.05
-_MOVING = 0.01  # a second
-_SPEEDING = 0.5  # for a change of one frame a second
-_STRAIN = 1.0  # for a second at an acceleration of one, and by its square
-_CUT_TO_FACE = 0.45
+_SETTING_OFF = 0.025
+_MOVING = 0.005  # a second
+_SPEEDING = 0.15  # for a change of one frame a second
+_STRAIN = 0.5  # for a second at an acceleration of one, and by its square
+_CUT_TO_FACE = 0.3
 _CUT = 2.0  # to anything else
 _BARRED = 1e30
 

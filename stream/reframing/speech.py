@@ -32,9 +32,14 @@ class Speech:
         if self._change is None:
             return np.zeros(len(result.faces))
         scale = np.tile(np.divide(now.shape[1::-1], result.size_wh), 2)
-        mouths = (
-            self._change[int(y + height / 2) : int(y + height) + 1, int(x) : int(x + width) + 1]
+        heads = (
+            self._change[int(y) : int(y + height) + 1, int(x) : int(x + width) + 1]
             for x, y, width, height in result.faces * scale
         )
-        energy = np.square([mouth.mean() for mouth in mouths])
-        return energy / (energy.sum() + _QUIET**2)
+        brows, mouths = np.square([_halves(head) for head in heads]).T
+        # Heads that move as a whole, as players' do, say little about who speaks.
+        return mouths / (mouths.sum() + brows.sum() + _QUIET**2)
+
+
+def _halves(head: np.ndarray) -> tuple[float, float]:
+    return head[: (len(head) + 1) // 2].mean(), head[len(head) // 2 :].mean()

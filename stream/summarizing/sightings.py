@@ -20,6 +20,7 @@ PATIENCE = 1.5  # seconds for which a slow change may add up
 _STEADY = 0.85  # with this share of its detail in place, the camera has not moved
 _STIRRING = 0.5  # on the maps of motion and flicker, which have the camera's own motion taken out
 _PAN = 0.3  # of the frame: more change than this is seldom all of things
+_ALONE = 0.9  # of the changed windows
 _PRESENT = 0.3  # of the changed windows must have gained detail, or the thing has gone
 _LEAST_WINDOWS = 2
 _UNFAMILIAR = 0.6  # on the novelty map
@@ -48,10 +49,12 @@ class Changes:
         shape = tuple(side // BLOCK - 1 for side in self._then.shape[:2])
         self._heeded = cv2.erode(ignore.keep(shape), _AROUND) > 0 if ignore else np.True_
         self.habits = Habits(shape)
+        self._moving = np.zeros(shape, bool)  # at the last look
 
     def moved(self, frame: Frame, result: Result) -> Iterator[Sighting]:
         now = glance(frame)
         changed, gained, kept = Difference.between(self._then, now)
+        before, self._moving = self._moving, np.zeros_like(changed)
         if _enough(changed) or frame.time - self._time >= PATIENCE:
             self._then, self._time = now, frame.time
         if not _enough(changed):
@@ -59,7 +62,9 @@ class Changes:
         changed &= self._heeded
         if kept < _STEADY:
             stir = cv2.dilate(np.maximum(result.maps[MOTION], result.maps[FLICKER]), _AROUND)
-            changed = _backed(changed, resampled(stir, changed.shape) > _STIRRING)
+            backed = _backed(changed, resampled(stir, changed.shape) > _STIRRING)
+            changed = changed if _goes_on(before, changed) else backed
+        self._moving = changed
         self.habits.note(changed, frame.time)
         if _enough(news := changed & ~self.habits.cells):
             # The place that a thing has just left has changed too, but has mostly lost detail.
@@ -99,6 +104,16 @@ def _backed(changed: np.ndarray, evidence: np.ndarray) -> np.ndarray:
         return changed & evidence
     _, patches = cv2.connectedComponents(changed.view(np.uint8))
     return np.isin(patches, patches[changed & evidence])
+
+
+def _goes_on(before: np.ndarray, changed: np.ndarray) -> bool:
+    """Whether the change is that of a thing which was moving already, and next to nothing else.
+
+    On a bare road a car has most of the detail, and the model may take its motion for the camera's.
+    """
+    return bool(
+        changed.mean() <= _PAN and _backed(changed, before).sum() >= _ALONE * changed.sum()
+    )
 
 
 def _enough(changed: np.ndarray) -> bool:
