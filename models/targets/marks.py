@@ -13,7 +13,7 @@ from foveate.kernels.pixels.pictures import as_bgr, resize
 
 MOST_COVERED = 0.8  # of the picture: any more leaves too little scene to compare the thing with
 _FINEST = 1920  # the long side at which a mark is read
-_LONG_SIDE, _THING_SIDE = 384, 96  # a picture is then reduced while it and its thing keep these
+_LONG_SIDE, _THING_SIDE = 640, 96  # a picture is then reduced while it and its thing keep these
 _MOST_GROWTH = 6  # of the area around a point, by taking in the same paint in shade and glare
 _BINS = 12  # along each axis of color
 
@@ -132,7 +132,7 @@ def _from_point(small: np.ndarray, point: Any, size: np.ndarray) -> np.ndarray:
     cv2.floodFill(colors, filled, (x, y), (0,), reach, reach, flags)
     near = filled[1:-1, 1:-1].copy()
     whole = near.copy()
-    grow_in_place(whole, smooth, np.zeros_like(near), mean_color(smooth, near))
+    grow_in_place(whole, smooth, np.zeros(near.shape, bool), mean_color(smooth, near))
     return whole > 0 if np.count_nonzero(whole) <= _MOST_GROWTH * near.sum() else near
 
 
