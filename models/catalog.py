@@ -51,28 +51,26 @@ PALETTES = {
 }
 
 _NOVELTY = "foveate.models.memory.cue:Novelty"
-_FILTERS = ("foveate.models.default.channels:Channels", "foveate.models.default.change:Change")
+_EVERY_FRAME = ("foveate.models.default.planes:Planes", "foveate.models.default.change:Change")
 _NETWORK = (
     "foveate.models.default.semantic:Semantic",
-    "foveate.models.default.semantic:Lingering",
     "foveate.models.targets.face:FaceSearch",
 )
 _READOUT = (
-    "foveate.models.default.readout:Readout",
-    "foveate.models.default.blend:Blend",
+    "foveate.models.default.saliency:Saliency",
     "foveate.models.targets.search:ColorSearch",
 )
 MODELS = {
     "default": Model(
         "fitted to human gaze, with a network that sees faces, text and objects",
-        (*_FILTERS, *_NETWORK, *_READOUT, _NOVELTY),
+        (*_EVERY_FRAME, *_NETWORK, *_READOUT, _NOVELTY),
         palette="default",
         pursues_matches=True,
         sees_faces=True,
     ),
     "classic": Model(
         "the default without its network, for small boards",
-        (*_FILTERS, *_READOUT, _NOVELTY),
+        (*_EVERY_FRAME, *_READOUT, _NOVELTY),
         palette="default",
         pursues_matches=True,
     ),

@@ -11,11 +11,13 @@ import numpy as np
 from foveate.kernels.pixels.grids import resampled
 from foveate.models.catalog import BOTTOM_UP
 from foveate.models.frame import Frame, Size
+from foveate.models.geometry.drift import Drift
 from foveate.models.geometry.region import Region
 from foveate.models.geometry.scene_motion import STILL, SceneMotion
 from foveate.models.settings import Settings
 
 type Maps = dict[str, np.ndarray]  # float32, each covering exactly the frame
+CONTRAST = "contrast"  # a feature: the plain difference from the surround, with white on black at 1
 
 
 @dataclass(slots=True)
@@ -29,6 +31,7 @@ class Percept:
     matches: tuple[Region, ...] = ()  # the things that match a target, scored 0.5..1
     faces: tuple[Region, ...] = ()
     motion: SceneMotion = STILL  # since the frame before
+    drift: Drift | None = None  # the same with each thing's own, if a cue measures that
     cut: bool = False  # whether this frame starts another scene
     relit: bool = False  # whether the light has just changed a lot, as in a flash
     onset: complex | None = None  # where something has suddenly appeared
@@ -51,19 +54,20 @@ class Percept:
         self.matches += other.matches
         self.faces += other.faces
         self.motion, self.cut = self.motion or other.motion, self.cut or other.cut
+        self.drift = self.drift or other.drift
         self.relit |= other.relit
         self.onset = self.onset if other.onset is None else other.onset
         self.biased = self.biased if other.biased is None else other.biased
         self.resting = self.resting if other.resting is None else other.resting
 
-    def carried(self, motion: SceneMotion) -> Percept:
-        """The same evidence, where the scene's motion has taken it since."""
+    def carried(self, drift: Drift) -> Percept:
+        """The same evidence, where things have moved in one frame."""
         maps, features, pulls = (
-            {name: motion.map(values) for name, values in group.items()}
+            {name: drift.map(values) for name, values in group.items()}
             for group in (self.maps, self.features, self.pulls)
         )
         matches, faces = (
-            tuple(moved for moved in map(motion.region, group) if _FRAME.holds(moved.x, moved.y))
+            tuple(moved for moved in map(drift.region, group) if _FRAME.holds(moved.x, moved.y))
             for group in (self.matches, self.faces)
         )
         return Percept(maps, features, pulls, matches, faces)
@@ -89,9 +93,10 @@ class Sight(NamedTuple):
 class Cue(ABC):
     """One instance serves one stream."""
 
-    # The most looks a second, by the frames' own times. In between, its last evidence moves along
-    # with the scene. It always looks after a cut.
+    # Looks a second, by the frames' own times. In between, it follows what it last saw. It always
+    # looks after a cut, and when a setting has changed.
     rate = math.inf
+    reach = 0.25  # of the frame: once the camera has turned this far, too much is new to it
     reads_pixels = False  # whether it also reads the frame at full resolution
 
     @abstractmethod
@@ -104,6 +109,10 @@ class Cue(ABC):
 
     @abstractmethod
     def look(self, sight: Sight) -> Percept: ...
+
+    def follow(self, last: Percept, frame: Frame, earlier: Percept) -> Percept | None:
+        """Its evidence for a frame between two looks, or None if it must look after all."""
+        return last.carried(earlier.drift) if earlier.drift else None
 
     def reset(self, settings: Settings) -> None:  # noqa: B027 (most cues keep nothing)
         """Forget all that outlasts a frame that comes `anew`."""

@@ -14,7 +14,6 @@ from foveate.models.selection.weighting import weighted
 from foveate.models.settings import Settings
 
 _EARLY = 1e-3  # seconds by which a frame's time may have been rounded down
-_STALE = 0.25  # of the frame: after a turn this far, too much of it is new to a slow cue
 
 
 @dataclass(slots=True)
@@ -23,7 +22,7 @@ class _Look:
 
     percept: Percept
     time: float
-    since: SceneMotion = STILL
+    travel: float = 0.0  # of the camera since then
 
 
 class Senses:
@@ -31,6 +30,7 @@ class Senses:
         self._cues: list[Cue] = [pkgutil.resolve_name(name)() for name in MODELS[model].cues]
         self._looks: dict[Cue, _Look] = {}
         self._surround = Surround()
+        self._plan: tuple[Size, Settings, dict[Cue, Size]] | None = None
 
     def sizes(self, size_wh: Size, settings: Settings, *, still: bool = False) -> dict[Cue, Size]:
         """The cues that have work to do, with their working sizes."""
@@ -58,16 +58,21 @@ class Senses:
 
         `turn` is what the camera's pose says of the step from the frame before.
         """
-        sizes = self.sizes(frame.size_wh, settings, still=time is None)
+        if not self._plan or self._plan[0] != frame.size_wh or self._plan[1] is not settings:
+            sizes = self.sizes(frame.size_wh, settings, still=time is None)
+            self._plan, self._looks = (frame.size_wh, settings, sizes), {}
+        *_, sizes = self._plan
         mask = self._surround.around(frame.resized(next(iter(sizes.values()))), ignored, anew=anew)
         whole, images = Percept(), dict[Size, np.ndarray]()
         for cue, size in sizes.items():
             last = None if anew or whole.cut else self._looks.get(cue)
             if last and time is not None:
-                last.since = last.since.then(whole.motion)
+                last.travel += whole.motion.travel
                 period = (1 + whole.relit) / cue.rate  # a look at a flash would outlast it
-                if time - last.time < period - _EARLY and last.since.travel < _STALE:
-                    whole.absorb(last.percept.carried(last.since))
+                recent = time - last.time < period - _EARLY and last.travel < cue.reach
+                if recent and (followed := cue.follow(last.percept, frame, whole)):
+                    last.percept = followed
+                    whole.absorb(followed)
                     continue
             if size not in images:
                 image = frame.resized(size)

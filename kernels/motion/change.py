@@ -25,6 +25,7 @@ _SIZE, _SQUARE, _XT, _YT, _XX, _XY, _YY, _TERMS = range(8)
 _PERSISTENCE = 0.12  # seconds over which motion and flicker are averaged
 _HABIT = 0.6  # seconds for which change in a place makes more change there no onset
 _ONSET = 0.07  # the least sudden change that captures attention, with white on black at 1
+_SURROUND = 6  # cells on each side
 
 
 @compiled
@@ -116,21 +117,36 @@ def normalized(recent: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @compiled
-def onset_cell(habituation: np.ndarray, parts: np.ndarray, contrast: np.ndarray) -> int:
+def onset_cell(habituation: np.ndarray, parts: np.ndarray, colors: np.ndarray) -> int:
     """The cell of an onset, or -1: strong change, in a quiet place, that left something there."""
-    rows, columns = contrast.shape
-    best, strongest = -1, _ONSET + 4 * mean(habituation.reshape(-1))
+    _, rows, columns = colors.shape
+    best, strongest = -1, _ONSET + 4 * float(mean(habituation.reshape(-1)))
     for y in range(rows):
         for x in range(columns):
             change = parts[MOTION, y, x] + parts[FLICKER, y, x]
-            if min(change, 1.5 * contrast[y, x]) > strongest and 2 * contrast[y, x] > change:
+            if change > strongest and change > 5 * habituation[y, x]:
                 before = 0.0
                 for v in range(max(y - 3, 0), min(y + 4, rows)):
                     for u in range(max(x - 3, 0), min(x + 4, columns)):
                         before = max(before, habituation[v, u])
-                if change > 5 * before:
-                    best, strongest = y * columns + x, min(change, 1.5 * contrast[y, x])
+                contrast = _contrast(colors, y, x) if change > 5 * before else 0.0
+                if 1.5 * contrast > strongest and 2 * contrast > change:
+                    best, strongest = y * columns + x, min(change, 1.5 * contrast)
     return best
+
+
+@compiled
+def _contrast(colors: np.ndarray, y: int, x: int) -> float:
+    """The most that a cell differs from the mean of its surround, in any of the planes."""
+    _, rows, columns = colors.shape
+    most = 0.0
+    for plane in colors:
+        total, count = 0.0, 0
+        for v in range(max(y - _SURROUND, 0), min(y + _SURROUND + 1, rows)):
+            for u in range(max(x - _SURROUND, 0), min(x + _SURROUND + 1, columns)):
+                total, count = total + plane[v, u], count + 1
+        most = max(most, abs(plane[y, x] - total / count))
+    return most
 
 
 @compiled

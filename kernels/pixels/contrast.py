@@ -7,12 +7,63 @@ import numpy as np
 from numpy import float32 as f32  # a bare Python number would widen a whole loop to float64
 
 from foveate.kernels.compiled import compiled
+from foveate.kernels.pixels.grids import smooth_in_place
 
 CELL = 4
 
 
+def opponent_planes(image: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """From BGR: luma, the same smooth at half size, each cell's colors, and its smooth chroma."""
+    height, width = image.shape[:2]
+    luma, cells = np.empty((height, width), f32), np.empty((3, height // CELL, width // CELL), f32)
+    _fill_opponent_planes(image, luma, cells)
+    smooth_in_place(chroma := cells[1:].copy())
+    return luma, _halved(luma), cells, chroma
+
+
 @compiled
-def fill_opponent_planes(image: np.ndarray, luma: np.ndarray, cells: np.ndarray) -> None:
+def _halved(plane: np.ndarray) -> np.ndarray:
+    """Under the binomial of eight taps, whose σ is 1.3, with mirrored borders."""
+    height, width = plane.shape
+    half, line = np.empty((height // 2, width // 2), f32), np.empty(width + 6, f32)
+    inner = line[3:]
+    for y in range(height // 2):
+        a, b, c = (
+            plane[_mirrored(2 * y - 3, height)],
+            plane[_mirrored(2 * y - 2, height)],
+            plane[_mirrored(2 * y - 1, height)],
+        )
+        d, e, f = plane[2 * y], plane[2 * y + 1], plane[_mirrored(2 * y + 2, height)]
+        g, h = plane[_mirrored(2 * y + 3, height)], plane[_mirrored(2 * y + 4, height)]
+        for x in range(width):
+            inner[x] = _binomial(a[x] + h[x], b[x] + g[x], c[x] + f[x], d[x] + e[x])
+        for x in range(3):
+            line[2 - x], inner[width + x] = inner[x], inner[width - 1 - x]
+        out = half[y]
+        for x in range(width // 2):
+            out[x] = _binomial(
+                line[2 * x] + line[2 * x + 7],
+                line[2 * x + 1] + line[2 * x + 6],
+                line[2 * x + 2] + line[2 * x + 5],
+                line[2 * x + 3] + line[2 * x + 4],
+            )
+    return half
+
+
+@compiled
+def _mirrored(index: int, length: int) -> int:
+    return -1 - index if index < 0 else min(index, 2 * length - 1 - index)
+
+
+@compiled
+def _binomial(
+    outer: np.float32, far: np.float32, near: np.float32, inner: np.float32
+) -> np.float32:
+    return (outer + f32(7) * far + f32(21) * near + f32(35) * inner) / f32(128)
+
+
+@compiled
+def _fill_opponent_planes(image: np.ndarray, luma: np.ndarray, cells: np.ndarray) -> None:
     """From BGR, fill luma by pixel, and luma, red − green and blue − yellow by cell.
 
     All are linear in the stored values, with white at 1, so an edge between two colors mixes

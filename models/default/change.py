@@ -7,6 +7,7 @@ from functools import reduce
 import numpy as np
 
 from foveate.kernels.motion import change
+from foveate.kernels.motion.flow import own_flow
 from foveate.kernels.motion.likeness import is_blank
 from foveate.kernels.motion.parallax import at_depths
 from foveate.kernels.motion.warp import GAIN, OFFSET, homography, predict, violence, warp_of
@@ -14,10 +15,11 @@ from foveate.kernels.pixels.grids import resampled
 from foveate.kernels.subspace.linear import mean
 from foveate.models.catalog import FLICKER, MOTION
 from foveate.models.cue import Percept, Sight
-from foveate.models.default.channels import CHROMA, CONTRAST, LUMA, OnCells
 from foveate.models.default.driving import Driving, Parallax
 from foveate.models.default.ego import EgoMotion, Fit
+from foveate.models.default.planes import CHROMA, COLORS, LUMA, OnCells
 from foveate.models.default.recognition import is_commotion, recognize
+from foveate.models.geometry.drift import Drift
 from foveate.models.geometry.scene_motion import MIDDLE, STILL, SceneMotion
 from foveate.models.selection.weighting import share_of
 
@@ -65,26 +67,24 @@ class Change(OnCells):
             return Percept()
         camera = sight.settings.camera or sight.frame.camera
         lens = camera.pinhole(sight.frame.size_wh) if camera else None
-        percept = self.follow(
-            sight.earlier, sight.time, anew=sight.anew, turn=sight.turn, lens=lens
-        )
+        percept = self.take(sight.earlier, sight.time, anew=sight.anew, turn=sight.turn, lens=lens)
         if weights := sight.settings.channels:
             shares = [share_of(name, weights) for name in (MOTION, FLICKER)]
             percept.features[CHANGE_FEATURES] *= np.reshape(shares, (2, 1, 1))
             percept.onset = percept.onset if min(shares) > 0 else None
         return percept
 
-    def follow(
+    def take(
         self,
-        channels: Percept,
+        planes: Percept,
         time: float,
         *,
         anew: bool,
         turn: SceneMotion = STILL,
         lens: np.ndarray | None = None,
     ) -> Percept:
-        """Take in the still channels of the next frame. `turn` is what a pose says of its step."""
-        luma, chroma, contrast = (channels.features[name] for name in (LUMA, CHROMA, CONTRAST))
+        """Take in the planes of the next frame. `turn` is what a pose says of its step."""
+        luma, chroma, colors = (planes.features[name] for name in (LUMA, CHROMA, COLORS))
         now = _Past(time, luma, chroma, is_blank(luma))
         if anew:
             self._shown = None
@@ -92,13 +92,13 @@ class Change(OnCells):
         else:
             last = self._past[-1].step
             now.expected = turn or (last if _BRISK < last.travel < _FAR else STILL)
-            percept = self._advance(now, contrast, turn, lens)
+            percept = self._advance(now, colors, turn, lens)
         if not now.blank:
             self._shown = now
         return percept
 
     def _advance(
-        self, now: _Past, contrast: np.ndarray, turn: SceneMotion, lens: np.ndarray | None
+        self, now: _Past, colors: np.ndarray, turn: SceneMotion, lens: np.ndarray | None
     ) -> Percept:
         if now.expected.travel > _FAR:
             return self._leap(now, lens)
@@ -116,7 +116,7 @@ class Change(OnCells):
         if percept := self._break(now, fit, turn, lens):
             return percept
         self._ego.keep(fit, span)
-        return self._compare(now, fit, contrast)
+        return self._compare(now, fit, colors)
 
     def _break(
         self, now: _Past, fit: Fit, turn: SceneMotion, lens: np.ndarray | None
@@ -157,12 +157,13 @@ class Change(OnCells):
         seen = recognize(self._past[-1].luma, now.luma, (now.expected, STILL), lens)
         return self._resume(now, seen.step if seen else now.expected)
 
-    def _compare(self, now: _Past, fit: Fit, contrast: np.ndarray) -> Percept:
-        then, elapsed = self._past[0], now.time - self._past[-1].time
+    def _compare(self, now: _Past, fit: Fit, colors: np.ndarray) -> Percept:
+        then, last = self._past[0], self._past[-1]
+        elapsed, span = now.time - last.time, max(now.time - then.time, 1e-3)
         self._past.append(now)
-        self._carry(now.step)
+        self._recent = Drift(now.step).maps(self._recent)
         tint = change.for_chroma(fit.warp)
-        parallax = self._driving.parallax(now.luma, fit, max(now.time - then.time, 1e-3), elapsed)
+        parallax = self._driving.parallax(now.luma, fit, span, elapsed)
         luma = _expected(then.luma, now.luma, fit.warp, fit, parallax)
         chroma = np.empty_like(now.chroma)
         for k in range(len(chroma)):
@@ -171,11 +172,14 @@ class Change(OnCells):
         if parallax:
             total = parts.sum(axis=0)
             parts *= (total - parallax.stray).clip(0) / (total + 1e-9)
-        cell = change.onset_cell(self._recent[change.HABITUATION], parts, contrast)
+        cell = change.onset_cell(self._recent[change.HABITUATION], parts, colors)
         change.accumulate_into(self._recent, parts, elapsed, cell)
-        percept = self._evidence(now)
+        step = warp_of(now.step.inverse().matrix, luma.shape) if now.step else np.zeros_like(tint)
+        step[GAIN:] = elapsed / span * fit.warp[GAIN:]
+        flow = own_flow(now.luma, predict(last.luma, now.luma, step), parts)
+        percept = self._evidence(now, Drift(now.step, flow))
         if cell >= 0 and now.time - self._began > 2 * _LAG:  # at first, all motion has just begun
-            rows, columns = contrast.shape
+            _, rows, columns = colors.shape
             percept.onset = complex(
                 (cell % columns + 0.5) / columns, (cell // columns + 0.5) / rows
             )
@@ -194,21 +198,17 @@ class Change(OnCells):
         self._ego.halt()
         self._past.clear()
         self._past.append(now)
-        self._carry(step)
+        self._recent = (drift := Drift(step)).maps(self._recent)
         if step.travel > _FAR:  # most of it would be its own smeared edge
             self._recent = np.zeros_like(self._recent)
-        percept = self._evidence(now)
+        percept = self._evidence(now, drift)
         percept.relit = relit
         return percept
 
-    def _carry(self, step: SceneMotion) -> None:
-        if step:
-            self._recent = np.array([step.map(plane) for plane in self._recent])
-
-    def _evidence(self, now: _Past) -> Percept:
+    def _evidence(self, now: _Past, drift: Drift) -> Percept:
         features, (motion, flicker) = change.normalized(self._recent)
         maps = {MOTION: motion, FLICKER: flicker}
-        return Percept(maps, {CHANGE_FEATURES: features}, motion=now.step)
+        return Percept(maps, {CHANGE_FEATURES: features}, motion=now.step, drift=drift)
 
 
 def _expected(

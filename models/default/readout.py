@@ -4,22 +4,21 @@ from functools import cache
 
 import numpy as np
 
-from foveate.kernels.peaks.twins import level_twins_in_place
-from foveate.models.cue import Percept, Sight
+from foveate.kernels.pixels.twins import level_twins_in_place
+from foveate.models.cue import Percept
 from foveate.models.default.change import CHANGE_FEATURES
-from foveate.models.default.channels import STILL_FEATURES, OnCells
+from foveate.models.default.channels import STILL_FEATURES
 from foveate.models.runtime import WEIGHTS, Session, open_session
 
 READOUT = WEIGHTS / "readout.onnx"
 STRIKING = "striking"  # its log density of gaze, with no center bias
 
 
-class Readout(OnCells):
-    def look(self, sight: Sight) -> Percept:
-        features = inputs(sight.earlier)
-        (((logits,),),) = _net().run(None, {"features": features[None]})
-        level_twins_in_place(logits, features)
-        return Percept(features={STRIKING: logits})
+def readout(seen: Percept) -> np.ndarray:
+    features = inputs(seen)
+    (((logits,),),) = _net().run(None, {"features": features[None]})
+    level_twins_in_place(logits, features)
+    return logits
 
 
 def inputs(seen: Percept) -> np.ndarray:

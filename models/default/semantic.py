@@ -1,16 +1,14 @@
 """The semantic cue: a small network that knows what people look at, and where heads are."""
 
-import math
 from functools import cache
 
-import cv2
 import numpy as np
 
 from foveate.kernels.peaks.heads import voted_boxes
 from foveate.kernels.pixels.grids import resampled
 from foveate.models.catalog import SEMANTIC
 from foveate.models.cue import Cue, Percept, Sight
-from foveate.models.default.channels import CONTRAST, OnCells
+from foveate.models.default.planes import CHROMA
 from foveate.models.frame import Size
 from foveate.models.geometry.region import Region
 from foveate.models.geometry.sizes import working_size
@@ -26,7 +24,6 @@ _STILL_SCALE = 3.1  # a picture has no frame budget, and input size pays most
 # The network is taught to give an even map for plain shapes. So the spread of its logits says
 # whether it sees anything that it knows: not at all at the first value, and surely at the second.
 _SPREADS = 0.3, 0.7
-_LINGERING = 0.15  # seconds
 _HEAD = 0.0  # the logit from which a cell is on a head
 _MOST_HEADS = 32
 _HALF_SIZE = 0.05  # a head this wide gets half the credit for size
@@ -43,28 +40,10 @@ class Semantic(Cue):
 
     def look(self, sight: Sight) -> Percept:
         (gaze,), (heads,) = _net().run(None, {"images": sight.image[None]})
-        meaning = resampled(gaze, sight.earlier.features[CONTRAST].shape)
+        meaning = resampled(gaze, sight.earlier.features[CHROMA].shape[1:])
         meaning -= meaning.max()
         shown = np.float32(trust(meaning)) * np.exp(meaning)
         return Percept({SEMANTIC: shown}, {MEANING: meaning}, faces=_faces(heads))
-
-
-class Lingering(OnCells):
-    """Eyes trail what they see by a moment. This also smooths the steps between two looks."""
-
-    _time: float
-    _meaning: np.ndarray
-
-    def look(self, sight: Sight) -> Percept:
-        if sight.time is None:
-            return Percept()
-        meaning = sight.earlier.features[MEANING]
-        if not (sight.anew or sight.earlier.cut):
-            kept = math.exp((self._time - sight.time) / _LINGERING)
-            before = sight.earlier.motion.map(self._meaning)
-            meaning = cv2.addWeighted(before, kept, meaning, 1 - kept, 0)
-        self._time, self._meaning = sight.time, meaning
-        return Percept(features={MEANING: meaning})
 
 
 def trust(meaning: np.ndarray) -> float:

@@ -1,4 +1,4 @@
-"""How the camera's own motion has moved the scene, as a value that moves points, boxes and maps."""
+"""How the camera's own motion has moved the scene, as a value that moves points and boxes."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -48,14 +48,6 @@ class SceneMotion:
         left, right = u + zoom * (left - x), u + zoom * (right - x)
         top, bottom = v + zoom * (top - y), v + zoom * (bottom - y)
         return Region(u, v, left, top, right, bottom, score, target)
-
-    def map(self, values: np.ndarray) -> np.ndarray:
-        """A map that covers the frame. What comes into view continues its edge."""
-        if not self:
-            return values
-        return cv2.warpPerspective(
-            values, self.on_grid(values.shape), values.shape[::-1], borderMode=cv2.BORDER_REPLICATE
-        )
 
     def on_grid(self, shape: tuple[int, ...]) -> np.ndarray:
         """The matrix for the cells of a map of this shape."""

@@ -3,8 +3,7 @@
 import numpy as np
 
 from foveate.kernels.pixels.grids import resampled
-from foveate.models.cue import Percept
-from foveate.models.default.channels import CONTRAST
+from foveate.models.cue import CONTRAST, Percept
 
 _PLAIN = 0.12  # the contrast that counts as one half: about 30 gray levels
 

@@ -11,11 +11,13 @@ from foveate.kernels.peaks.blobs import MATCH
 from foveate.kernels.pixels.grids import centers
 from foveate.models.catalog import TOP_DOWN
 from foveate.models.cue import Cue, Percept, Sight
-from foveate.models.frame import Size
+from foveate.models.frame import Frame, Size
 from foveate.models.geometry.region import Region
+from foveate.models.geometry.scene_motion import STILL
 from foveate.models.geometry.sizes import working_size
 from foveate.models.settings import Settings
 from foveate.models.targets.doubts import is_doubtful
+from foveate.models.targets.pursuit import Pursuit
 from foveate.models.targets.recognition import Watch, overlap
 from foveate.models.targets.survey import BRIEF, CLOSE, Survey
 from foveate.models.targets.target import Target
@@ -29,10 +31,18 @@ _SAME_THING = 0.4  # the overlap from which two matches are one
 
 
 class ColorSearch(Cue):
+    """It surveys the whole frame ten times a second, and whenever a match comes, goes or darts."""
+
     reads_pixels = True
+    rate = 10.0
+    reach = 0.06
+
+    _pursuit: Pursuit
+    _surveyed: Percept
 
     def __init__(self) -> None:
         self._watches: dict[Target, Watch] = {}
+        self._since = STILL  # the camera's motion since the last survey
 
     def size(self, size_wh: Size, settings: Settings) -> Size | None:
         return working_size(size_wh) if color_targets(settings) else None
@@ -48,10 +58,11 @@ class ColorSearch(Cue):
             for target in targets
             if target.looks
         }
+        motion, self._since = self._since.then(sight.earlier.motion), STILL
         alike = [
             region
             for target, watch in self._watches.items()
-            for region in watch.find(survey, maps[target], sight.time or 0, sight.earlier.motion)
+            for region in watch.find(survey, maps[target], sight.time or 0, motion)
         ]
         things = [region for region in alike if region.target]
         colors = _colored(survey, {t: match for t, match in maps.items() if not t.looks})
@@ -64,7 +75,19 @@ class ColorSearch(Cue):
         if alike and not found:  # the likeliest is worth a look, though it is not found
             pull = _GLANCE * sight.settings.weight * _spot(best_first(alike)[0], top_down.shape)
             percept.pulls[TOP_DOWN] = pull
+        if sight.time is not None:
+            tables = {target.name: target.table for target in targets}
+            self._pursuit = Pursuit(sight.frame, survey.light, tables, percept.matches)
+            self._surveyed = percept
         return percept
+
+    def follow(self, last: Percept, frame: Frame, earlier: Percept) -> Percept | None:
+        matches = None if earlier.onset else self._pursuit.step(frame, earlier.motion)
+        if matches is None:
+            return None
+        self._since = self._since.then(earlier.motion)
+        shown = _moved(self._surveyed.maps[TOP_DOWN], self._surveyed.matches, matches)
+        return Percept({TOP_DOWN: shown}, pulls=last.pulls, matches=matches)
 
 
 def color_targets(settings: Settings) -> list[Target]:
@@ -104,6 +127,21 @@ def _spot(region: Region, shape: tuple[int, ...]) -> np.ndarray:
     across = np.exp(-((3 * (x - region.x) / (region.right - region.left)) ** 2))
     down = np.exp(-((3 * (y - region.y) / (region.bottom - region.top)) ** 2))
     return np.outer(down, across).astype(np.float32)
+
+
+def _moved(top_down: np.ndarray, before: Sequence[Region], now: Sequence[Region]) -> np.ndarray:
+    """The map with each match's patch where that match is now."""
+    (rows, columns), moved = top_down.shape, top_down
+    for old, new in zip(before, now, strict=True):
+        dx, dy = round((new.x - old.x) * columns), round((new.y - old.y) * rows)
+        if dx or dy:
+            moved = top_down.copy() if moved is top_down else moved
+            left, right = max(int(old.left * columns), -dx), math.ceil(old.right * columns)
+            top, bottom = max(int(old.top * rows), -dy), math.ceil(old.bottom * rows)
+            moved[top:bottom, left:right] = 0
+            patch = top_down[top : min(bottom, rows - dy), left : min(right, columns - dx)]
+            moved[top + dy :, left + dx :][: len(patch), : patch.shape[1]] = patch
+    return moved
 
 
 def _top_down(match: np.ndarray, found: list[Region]) -> np.ndarray:

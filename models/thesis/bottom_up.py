@@ -8,8 +8,7 @@ import numpy as np
 from foveate.kernels.fft.bank import Band, FilterBank, bank_for
 from foveate.kernels.pixels.normalization import SIDE, fill_rectified, planes, promotion, to_unit
 from foveate.models.catalog import BOTTOM_UP, COLOR, INTENSITY, OPPONENTS, ORIENTATION
-from foveate.models.cue import Cue, Percept, Sight
-from foveate.models.default.channels import CONTRAST
+from foveate.models.cue import CONTRAST, Cue, Percept, Sight
 from foveate.models.frame import Size
 from foveate.models.settings import Settings
 from foveate.models.thesis.filters import (

@@ -16,7 +16,8 @@ from foveate.models import options
 from foveate.models.attention import Attention
 from foveate.models.catalog import BOTTOM_UP
 from foveate.models.cue import Percept
-from foveate.models.default.blend import BLEND, Shares, blended
+from foveate.models.default.blend import BLEND, Shares, gaze, joined
+from foveate.models.default.readout import STRIKING
 from foveate.models.frame import Frame
 from foveate.models.senses import Senses
 from foveate.models.training.gaze import clip_gaze, density, gaze_loss, photos
@@ -24,9 +25,11 @@ from foveate.models.training.gaze import clip_gaze, density, gaze_loss, photos
 type Sample = tuple[Percept, torch.Tensor, float]  # with its gaze and its weight
 
 _SETTINGS = options.checked(Attention().settings)
-_START = Shares(striking=0.2, meaning=1, surround=0.3, change=1, pull_x=4, pull_y=5, resting=1)
+_START = Shares(
+    striking=0.2, meaning=1, surround=0.3, drop=0, change=1, pull_x=4, pull_y=5, resting=1
+)
 _FOR_PICTURES = "striking", "meaning", "surround", "pull_x", "pull_y"
-_FOR_VIDEO = "meaning", "surround", "change", "pull_x", "pull_y", "resting"
+_FOR_VIDEO = "meaning", "surround", "drop", "change", "pull_x", "pull_y", "resting"
 _PEAKS = 10.0  # the weight of correlation: so few numbers need little help from cross-entropy
 _BLUR = 0.5  # cells
 
@@ -52,9 +55,9 @@ def fit(samples: list[Sample], start: Shares, free: tuple[str, ...]) -> Shares:
 
     def loss(values: np.ndarray) -> float:
         shares, total = changed(values), 0.0
-        for seen, gaze, weight in samples:
-            predicted = torch.from_numpy(blended(seen, shares, 1.0).gaze)
-            total += weight * gaze_loss((predicted + 1e-9).log()[None], gaze[None], _PEAKS).item()
+        for seen, truth, weight in samples:
+            predicted = torch.from_numpy(gaze(*joined(seen, shares), 1.0).gaze)
+            total += weight * gaze_loss((predicted + 1e-9).log()[None], truth[None], _PEAKS).item()
         return total / sum(weight for *_, weight in samples)
 
     first, bounds = [getattr(start, name) for name in free], [(0, None)] * len(free)
@@ -73,10 +76,12 @@ def _video(data: Path) -> Iterator[Sample]:
     """About three frames a second. Each clip counts the same."""
     for clip in clip_gaze(data):
         (rate, images), senses = clip.read(), Senses("default")
+        due = rate / 3
         for index, image in enumerate(images):
             frame = Frame(image, index / rate)
             seen, _ = senses.perceive(frame, frame.time, _SETTINGS, None, anew=not index)
-            if index > rate / 3 and index % round(rate / 3) == 0 and len(clip.near(index, 1)):
+            if due <= index and STRIKING in seen.features and len(clip.near(index, 1)):
+                due = index + rate / 4
                 yield seen, _gaze(clip.near(index, 1), frame, seen), rate / len(images)
 
 

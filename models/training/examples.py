@@ -12,6 +12,7 @@ from foveate.kernels.pixels.grids import resampled
 from foveate.kernels.pixels.pictures import resize
 from foveate.models.default.change import Change
 from foveate.models.default.channels import channels
+from foveate.models.default.planes import planes
 from foveate.models.default.readout import inputs
 from foveate.models.geometry.sizes import working_size
 from foveate.models.training import arrays
@@ -70,7 +71,7 @@ def photos(watched: Iterable[Photo], copies: int, random: np.random.Generator) -
             image = photo.read()
             for _ in range(copies):
                 view = View(image.shape[1], image.shape[0], random)
-                yield from view.example(inputs(channels(view.of(image))), photo.gaze)
+                yield from view.example(inputs(channels(planes(view.of(image)))), photo.gaze)
 
 
 def clips(data: Path, copies: int, random: np.random.Generator) -> Iterator[Example]:
@@ -81,8 +82,8 @@ def clips(data: Path, copies: int, random: np.random.Generator) -> Iterator[Exam
             view, change = View(frames[0].shape[1], frames[0].shape[0], random), Change()
             shown = range(int(random.integers(6)), len(frames), max(round(rate / 25), 1))
             for count, index in enumerate(shown, 1):
-                seen = channels(view.of(frames[index]))
-                moving = change.follow(seen, index / rate, anew=count == 1)
+                plain = planes(view.of(frames[index]))
+                seen, moving = channels(plain), change.take(plain, index / rate, anew=count == 1)
                 if count % 10 == 0:  # half are shown without, or so few clips are known by theirs
                     seen.absorb(moving)
                 if count % 5 == 0:
@@ -109,8 +110,8 @@ def search_arrays(count: int, moving: bool, random: np.random.Generator) -> Iter
             if noise:
                 grain = noise * random.standard_normal(small.shape, np.float32)
                 small = (small + grain).clip(0, 255).astype(np.uint8)
-            seen = channels(small)
-            seen.absorb(change.follow(seen, time, anew=not index))
+            seen = channels(plain := planes(small))
+            seen.absorb(change.take(plain, time, anew=not index))
             if len(times) - index in (1, 4) and gaze.any():
                 gaze = cv2.GaussianBlur(resampled(gaze, size[::-1]), (0, 0), 2)
                 yield _example(inputs(seen), gaze, view)._replace(equal=equal, odd=any(view))

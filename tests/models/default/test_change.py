@@ -8,7 +8,7 @@ from support import popout
 import foveate
 from foveate.kernels.pixels.pictures import resize
 from foveate.models.default.change import Change
-from foveate.models.default.channels import channels
+from foveate.models.default.planes import planes
 from foveate.models.geometry.scene_motion import STILL
 
 
@@ -68,8 +68,8 @@ def test_the_scenes_motion_follows_a_roll_and_a_zoom(rate):
     for time in np.arange(rate + 1) / rate:
         view = cv2.getRotationMatrix2D((319.5, 239.5), 15 * time, 1 + 0.3 * time)
         image = cv2.warpAffine(world, view, (640, 480), borderMode=cv2.BORDER_REFLECT)
-        seen = channels(resize(image, (144, 112)))
-        motion = motion.then(cue.follow(seen, time, anew=not time).motion)
+        seen = planes(resize(image, (144, 112)))
+        motion = motion.then(cue.take(seen, time, anew=not time).motion)
     x, y = view @ (480, 120, 1) / (640, 480)
     assert abs(complex(x, y) - (0.75 + 0.25j)) > 0.1
     assert abs(motion.point(0.75 + 0.25j) - complex(x, y)) < 0.025

@@ -4,10 +4,11 @@ import pytest
 
 from foveate.kernels.pixels.features import FEATURES
 from foveate.models.default.channels import STILL_FEATURES, channels
+from foveate.models.default.planes import planes
 
 
 def feature(image, name):
-    return channels(image).features[STILL_FEATURES][FEATURES.index(name)]
+    return channels(planes(image)).features[STILL_FEATURES][FEATURES.index(name)]
 
 
 @pytest.mark.parametrize("degrees", [0, 45, 90, 135])
@@ -31,6 +32,6 @@ def test_a_grating_excites_the_feature_that_is_named_for_it(degrees, scale, wave
 )
 def test_a_colored_spot_shows_in_its_opponent_map(color, name):
     image = cv2.circle(np.full((112, 144, 3), 90, np.uint8), (42, 62), 6, color, -1)
-    maps = channels(image).maps
+    maps = channels(planes(image)).maps
     assert max(("R+G-", "R-G+", "B+Y-", "B-Y+"), key=lambda key: maps[key][15, 10]) == name
     assert feature(image, "rare_color")[15, 10] > 10 * feature(image, "rare_color")[3, 30]

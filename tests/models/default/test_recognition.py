@@ -10,7 +10,7 @@ from support import popout, worlds
 import foveate
 from foveate.kernels.pixels.pictures import resize
 from foveate.models.default.change import Change
-from foveate.models.default.channels import channels
+from foveate.models.default.planes import planes
 
 LINES = np.arange(240)[:, None, None] / 240
 LIGHTS = {
@@ -71,8 +71,8 @@ def test_without_a_pose_a_turn_is_followed_as_far_as_the_pictures_overlap(degree
     lens = worlds.CAMERA.pinhole(size) if knows_lens else None
     poses = [np.array([1, 0.15]), np.add(np.radians(degrees), (1, 0.15))]
     for n, pose in enumerate([poses[0]] * 4 + [poses[1]]):
-        seen = channels(resize(worlds.photograph(world, *pose), (144, 112)))
-        percept = cue.follow(seen, n / 30, anew=not n, lens=lens)
+        seen = planes(resize(worlds.photograph(world, *pose), (144, 112)))
+        percept = cue.take(seen, n / 30, anew=not n, lens=lens)
     assert not percept.cut
 
     half = np.tan(np.radians(degrees) / 2) * worlds.FOCAL / size  # seen in both

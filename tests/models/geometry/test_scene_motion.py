@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from foveate.models.geometry.drift import Drift
 from foveate.models.geometry.region import Region
 from foveate.models.geometry.scene_motion import STILL, SceneMotion
 
@@ -21,7 +22,7 @@ def test_motions_chain_and_undo(first, second):
 @given(motions)
 def test_a_peak_on_a_map_goes_where_its_point_does(motion):
     y, x = (np.mgrid[:30, :40] + 0.5) / [[[30]], [[40]]]
-    moved = motion.map(np.exp(-400 * ((x - 0.4) ** 2 + (y - 0.6) ** 2)).astype(np.float32))
+    moved = Drift(motion).map(np.exp(-400 * ((x - 0.4) ** 2 + (y - 0.6) ** 2)).astype(np.float32))
     assert ((x + 1j * y) * moved).sum() / moved.sum() == pytest.approx(
         motion.point(0.4 + 0.6j), abs=0.002
     )
