@@ -6,14 +6,22 @@ from numpy import float32 as f32
 from foveate.kernels.compiled import compiled
 
 _ANYWHERE = 0.3  # how much a change counts where no attention lies
+_STIRRING = 0.25  # on the motion map: a thing has begun to move, or has come into view
+_NEWS = 2.5  # a difference of logits past which a look has found something else, and not noise
 
 
 @compiled
-def add_doubt(total: np.ndarray, lost: np.ndarray, gaze: np.ndarray) -> float:
-    """Add a frame's lost change to `total`. Returns the most, weighed by the gaze that it gets."""
+def add_doubt(
+    total: np.ndarray, lost: np.ndarray, motion: np.ndarray, seen: np.ndarray, gaze: np.ndarray
+) -> float:
+    """Add a frame's lost change to `total`, and any `motion` well beyond what was `seen`.
+
+    Returns the most, weighed by the gaze that it gets.
+    """
     sums, new, weights, most = total.reshape(-1), lost.reshape(-1), gaze.reshape(-1), f32(0)
+    now, then = motion.reshape(-1), seen.reshape(-1)
     for i in range(len(sums)):
-        sums[i] += new[i]
+        sums[i] += new[i] + f32(now[i] > f32(1.5) * then[i] + f32(_STIRRING))
         most = max(most, sums[i] * max(weights[i], f32(_ANYWHERE)))
     return float(most)
 
@@ -31,7 +39,8 @@ def lingered(
             beside = max(here[max(x - 1, 0)], here[min(x + 1, columns - 1)])
             near = max(here[x], above[x], below[x], beside)
             share = f32(kept) * max(f32(1) - near / f32(doubt), f32(0))
-            mixed[y, x] = logits[y, x] + share * (before[y, x] - logits[y, x])
+            step = before[y, x] - logits[y, x]
+            mixed[y, x] = logits[y, x] + share * step / (f32(1) + (step / f32(_NEWS)) ** 2)
     return mixed
 
 

@@ -3,7 +3,6 @@
 It looks ten times a second, and at once when something happens that its map can't follow.
 """
 
-import dataclasses
 import math
 
 import numpy as np
@@ -21,7 +20,7 @@ from foveate.models.selection.weighting import share_of
 _FLAT = 0.01  # with no contrast above this, about three gray levels, nothing stands out
 _LINGERING = 0.15  # seconds by which eyes trail what they see. It also evens out the looks.
 _DOUBT = 0.1  # lost change, with white on black at 1, that makes it look where attention lies
-_LOGITS, _CONTRAST, _LOST = range(3)  # what it carries along
+_LOGITS, _CONTRAST, _MOTION, _LOST = range(4)  # what it carries along
 
 
 class Saliency(OnCells):
@@ -29,6 +28,7 @@ class Saliency(OnCells):
     reach = 0.06
 
     _carried: np.ndarray | None = None
+    _gaze: np.ndarray
     _time: float
     _shares: Shares
     _center_bias: float
@@ -46,28 +46,33 @@ class Saliency(OnCells):
         asked = [share_of(name, settings.channels) for name in (SEMANTIC, MOTION, FLICKER)]
         logits, self._shares = joined(seen, fitted(moving=moving), *asked)
         if sight.time is not None:
-            if before is not None and earlier.drift and earlier.drift.lost.shape == logits.shape:
-                before = earlier.drift.maps(before)
+            if before is not None and (moved := self._moved(before, earlier)):
+                carried, _ = moved
                 kept = math.exp((self._time - sight.time) / _LINGERING)
-                lost = before[_LOST] + earlier.drift.lost
-                logits = lingered(logits, before[_LOGITS], lost, kept, _DOUBT)
-            self._carried = np.array([logits, contrast, np.zeros_like(logits)])
+                logits = lingered(logits, carried[_LOGITS], carried[_LOST], kept, _DOUBT)
+            self._carried = np.array([logits, contrast, earlier.maps[MOTION], 0 * logits])
             self._time = sight.time
         self._center_bias = settings.center_bias
         own.absorb(gaze(logits, self._shares, settings.center_bias))
+        self._gaze = own.gaze
         return own
 
     def follow(self, last: Percept, frame: Frame, earlier: Percept) -> Percept | None:
         """The channels' own maps stay as they are, since they only explain."""
-        drift = earlier.drift
-        if self._carried is None or drift is None or earlier.onset:
+        if self._carried is None or earlier.onset:
             return None
-        if drift.lost.shape != self._carried.shape[1:]:  # the frames could not be compared
-            return None
-        carried = drift.maps(self._carried)
-        if add_doubt(carried[_LOST], drift.lost, last.gaze) > _DOUBT:
+        carried, doubt = self._moved(self._carried, earlier) or (None, math.inf)
+        if carried is None or doubt > _DOUBT:
             return None
         self._carried = carried
-        moved = gaze(carried[_LOGITS], self._shares, self._center_bias)
-        features = {CONTRAST: carried[_CONTRAST]}
-        return dataclasses.replace(moved, maps=last.maps | moved.maps, features=features)
+        percept = gaze(carried[_LOGITS], self._shares, self._center_bias)
+        percept.maps = last.maps | percept.maps
+        percept.features[CONTRAST] = carried[_CONTRAST]
+        return percept
+
+    def _moved(self, carried: np.ndarray, earlier: Percept) -> tuple[np.ndarray, float] | None:
+        """In this frame, with how doubtful it has become. None if the frames can't be compared."""
+        if not (drift := earlier.drift) or drift.lost.shape != carried.shape[1:]:
+            return None
+        moved, motion = drift.maps(carried), earlier.maps[MOTION]
+        return moved, add_doubt(moved[_LOST], drift.lost, motion, moved[_MOTION], self._gaze)

@@ -5,7 +5,8 @@ import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from foveate.models.catalog import MODELS, NOVELTY
+from foveate.kernels.pixels.grids import value_at
+from foveate.models.catalog import BOTTOM_UP, MODELS, NOVELTY
 from foveate.models.cue import Percept
 from foveate.models.geometry.pose import View
 from foveate.models.geometry.region import Region
@@ -15,6 +16,7 @@ from foveate.models.settings import Settings
 
 _WORTH_A_LOOK = 0.06  # share of the best score that a thing needs to take the focus
 _CHALLENGE = 1.3  # how much better a rival must be, so that a near tie does not flutter
+_EQUAL = 0.65  # of the best score: the claim of a thing that only the center bias puts behind
 _TRAIL = 6  # visits that are remembered
 _DAZZLE = 0.15  # seconds for which the foci stay as they were, while the light changes
 _BLINK = 0.5  # seconds for which a held thing keeps the focus while unseen
@@ -104,7 +106,8 @@ class Selector:
         pursuing = MODELS[settings.model].pursues_matches and regions[0].target is not None
         depth = float(settings.explore > 0) if pursuing else settings.explore
         inhibition = Inhibition(self._tracker.tracks, time, settings.inhibition, depth)
-        priority = [r.score * inhibition.gain(r, found.get(i)) for i, r in enumerate(regions)]
+        claims = [r.score for r in regions] if pursuing else _claims(regions, percept)
+        priority = [claims[i] * inhibition.gain(r, found.get(i)) for i, r in enumerate(regions)]
         ranked = sorted(range(len(regions)), key=priority.__getitem__, reverse=True)
 
         # A head centers its focus, which then outshines all else, and only a look at something
@@ -126,7 +129,7 @@ class Selector:
             winner = worthy[0]
         elif time - self._since >= settings.dwell - elapsed / 2:  # the frame nearest to its end
             rival = next((i for i in worthy if i != winner), winner)
-            if priority[rival] > _CHALLENGE * inhibition.floor * regions[winner].score:
+            if priority[rival] > _CHALLENGE * inhibition.floor * claims[winner]:
                 winner = rival
 
         order = list(dict.fromkeys([winner, *worthy, *ranked]))[: settings.foci]
@@ -178,3 +181,9 @@ class Selector:
         if track:
             earlier = [(number, other) for number, other in self._trail if other is not track]
             self._trail = deque([*earlier, (next(self._visits), track)], maxlen=_TRAIL)
+
+
+def _claims(regions: Sequence[Region], percept: Percept) -> list[float]:
+    """The scores, but equal things all get their turn, however far from the middle they lie."""
+    plain, most = percept.maps[BOTTOM_UP], _EQUAL * regions[0].score
+    return [max(r.score, most * value_at(plain, r.x, r.y) ** 2) for r in regions]

@@ -15,7 +15,7 @@ from foveate.models.geometry.scene_motion import SceneMotion
 
 _SAMPLES, _GLIMPSE = 28, (64, 48)  # along each side of a match's window, and over the whole frame
 _MARGIN, _LEAST_MARGIN = 0.35, 0.005  # around a match: of its size, and of the frame's long side
-_SAME = 1.25  # the most that a thing's color grows or shrinks while it is only moving
+_SAME = 1.5  # the most that a thing's color grows or shrinks while it is only moving
 _NEW = 2  # samples of a color, beyond that growth, which show that something has come into view
 
 
@@ -49,7 +49,8 @@ class Pursuit:
             count, middle = self._spot(frame, quarry, carried.place + quarry.step)
             place = middle + quarry.offset
             inside = 0 < place.real < 1 and 0 < place.imag < 1
-            if not (inside and quarry.count / _SAME < count < _SAME * quarry.count):
+            few, many = sorted((count, quarry.count))
+            if not (inside and few and many < _SAME * few + _NEW):
                 return None
             quarry.region, quarry.step = carried.at(place), place - carried.place
         return tuple(quarry.region for quarry in self._quarries)
