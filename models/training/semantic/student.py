@@ -1,22 +1,25 @@
 """The student: MobileNetV4's trunk up to stride 16, with a small head for gaze and heads."""
 
+import os
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import timm
 import torch
 from torch import nn
 from torch.nn import functional
-from tqdm import trange
+from torch.utils.data import DataLoader, Dataset
+from tqdm import tqdm
 
 from foveate.kernels.peaks.heads import ACROSS, HEAT
 from foveate.models.training.export import exported
 from foveate.models.training.gaze import gaze_loss
-from foveate.models.training.semantic.backbone import IMAGENET_MEAN, IMAGENET_SPREAD
+from foveate.models.training.semantic.backbone import IMAGENET_MEAN
 from foveate.models.training.semantic.views import SIZE, View, Views
 
 TRUNK = "mobilenetv4_conv_small.e2400_r224_in1k"
-_BATCH, _CHECKPOINT = 16, 250
+_BATCH, _CHECKPOINT = 128, 1000
 
 
 def _layer(inputs: int, outputs: int, size: int = 1, dilation: int = 1) -> nn.Sequential:
@@ -31,20 +34,10 @@ class Student(nn.Module):
         super().__init__()
         trunk = timm.create_model(TRUNK, pretrained=True).eval()
         early, self.stride_8, self.stride_16, *_ = trunk.blocks
-        # The first layers see only edges, and learning them again would double the training time.
-        self.frozen = nn.Sequential(
-            nn.utils.fuse_conv_bn_eval(trunk.conv_stem, trunk.bn1),
-            nn.ReLU(inplace=True),
-            *(
-                part
-                for block in early
-                for part in (nn.utils.fuse_conv_bn_eval(block.conv, block.bn1), nn.ReLU(True))
-            ),
-        ).requires_grad_(False)
+        self.early = nn.Sequential(trunk.conv_stem, trunk.bn1, early)
         self.mean = nn.Buffer(255 * torch.tensor(IMAGENET_MEAN).flip(0)[:, None, None])
-        with torch.no_grad():  # take BGR in 0..255
-            stem = self.frozen[0].weight
-            stem.copy_((stem / (255 * torch.tensor(IMAGENET_SPREAD)[:, None, None])).flip(1))
+        with torch.no_grad():  # take BGR; the normalization that follows undoes the scale
+            trunk.conv_stem.weight.copy_(trunk.conv_stem.weight.flip(1))
 
         self.wide = nn.Sequential(_layer(96, 96, 5, 2), _layer(96, 96))  # for a face that is near
         self.whole = nn.Conv2d(96, 96, 1)
@@ -58,7 +51,7 @@ class Student(nn.Module):
 
     def forward(self, images: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """From uint8 (batch, row, column, BGR): gaze logits, and heads as `View` lays them out."""
-        fine = self.stride_8(self.frozen(images.permute(0, 3, 1, 2).float() - self.mean))
+        fine = self.stride_8(self.early(images.permute(0, 3, 1, 2).float() - self.mean))
         coarse = self.stride_16(fine)
         whole = self.whole(coarse.relu().mean((2, 3), keepdim=True))
         coarse = functional.relu(coarse + self.wide(coarse) + whole)
@@ -71,8 +64,8 @@ class Student(nn.Module):
         return exported(self, example, ["gaze", "heads"], sides={1: 16, 2: 16})
 
 
-def loss(gaze: torch.Tensor, heads: torch.Tensor, truth: View) -> torch.Tensor:
-    """`truth` holds a batch of tensors."""
+def loss(gaze: torch.Tensor, heads: torch.Tensor, truth: Any) -> torch.Tensor:
+    """`truth` is a `View` whose fields hold a batch of tensors."""
     meaningless = truth.gaze.flatten(1).std(1) == 0
     looked = torch.where(meaningless, gaze.flatten(1).var(1), gaze_loss(gaze, truth.gaze))
     heat, boxes = heads[:, HEAT], heads[:, ACROSS:]
@@ -85,28 +78,55 @@ def loss(gaze: torch.Tensor, heads: torch.Tensor, truth: View) -> torch.Tensor:
     return (looked * truth.gaze_weight).mean() + found
 
 
-def fit(student: Student, views: Views, steps: int, checkpoint: Path) -> None:
-    """Go on from the checkpoint, if there is one."""
-    student.to(memory_format=torch.channels_last).train()
-    trunk = [*student.stride_8.parameters(), *student.stride_16.parameters()]
-    rest = [p for p in student.parameters() if p.requires_grad and all(p is not q for q in trunk)]
+class _Batches(Dataset):
+    """Each step's batch depends on the seed and the step alone, whichever process draws it."""
+
+    def __init__(self, views: Views, seed: int) -> None:
+        self._views, self._seed = views, seed
+
+    def __getitem__(self, step: int) -> View:
+        drawn = self._views.drawn(_BATCH, (self._seed, step))
+        return View(*(torch.from_numpy(np.stack(part)) for part in zip(*drawn, strict=True)))
+
+
+def fit(student: Student, views: Views, steps: int, seed: int, checkpoint: Path) -> None:
+    """On a GPU if there is one. It goes on from the checkpoint, if there is one."""
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    student.to(device, memory_format=torch.channels_last).train()
+    trunk = [
+        p
+        for part in (student.early, student.stride_8, student.stride_16)
+        for p in part.parameters()
+    ]
+    rest = [p for p in student.parameters() if all(p is not q for q in trunk)]
     optimizer = torch.optim.AdamW(
-        [{"params": trunk}, {"params": rest}], weight_decay=0.03, fused=True
+        [{"params": trunk}, {"params": rest}], weight_decay=0.05, fused=True
     )
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimizer, [1.5e-3, 5e-3], total_steps=steps, pct_start=0.06
+        optimizer, [2e-3, 5e-3], total_steps=steps, pct_start=0.06
     )
-    parts = {"student": student, "optimizer": optimizer, "schedule": schedule}
+    parts: dict[str, Any] = {"student": student, "optimizer": optimizer, "schedule": schedule}
     if checkpoint.exists():
         for name, state in torch.load(checkpoint).items():
             parts[name].load_state_dict(state)
-    for step in trange(schedule.last_epoch + 1, steps + 1, desc="the student learns"):
-        drawn = [views.draw() for _ in range(_BATCH)]
-        batch = View(*(torch.from_numpy(np.stack(part)) for part in zip(*drawn, strict=True)))
+    left = range(schedule.last_epoch + 1, steps + 1)
+    batches = DataLoader(
+        _Batches(views, seed),
+        batch_size=None,
+        sampler=left,
+        num_workers=(os.cpu_count() or 1) - 1,
+        multiprocessing_context="fork",  # the photos are shared, not copied
+        pin_memory=device == "cuda",
+    )
+    for step, batch in zip(tqdm(left, "the student learns", disable=None), batches, strict=True):
+        truth = View(*(part.to(device, non_blocking=True) for part in batch))
         optimizer.zero_grad()
-        loss(*student(batch.image), batch).backward()
+        with torch.autocast(device, torch.bfloat16):
+            gaze, heads = student(truth.image)
+        loss(gaze.float(), heads.float(), truth).backward()
         nn.utils.clip_grad_norm_(student.parameters(), 5)
         optimizer.step()
         schedule.step()
         if step % _CHECKPOINT == 0 or step == steps:
             torch.save({n: part.state_dict() for n, part in parts.items()}, checkpoint)
+    student.cpu()
