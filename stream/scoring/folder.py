@@ -8,10 +8,9 @@ import numpy as np
 
 from foveate import sources
 from foveate.models.frame import Frame
-from foveate.scoring.stimuli import Stimulus, plain
+from foveate.scoring.stimuli import TEXT, Stimulus, plain
 from foveate.sources.pictures import is_still, open_picture, reading
 
-_NOT_MAPS = (".csv", ".tsv", ".txt", ".json", ".jsonl")
 _TINT = 8  # levels by which a gray map's channels may differ, as after JPEG
 
 
@@ -24,7 +23,7 @@ class MapFolder:
         self.path = path
         self._files = defaultdict(list)
         for file in sorted([*path.glob("[!.]*"), *path.glob("[!.]*/[!.]*")]):
-            if file.suffix.lower() not in _NOT_MAPS:
+            if file.suffix.lower() not in TEXT:
                 self._files[plain(file.name if file.is_dir() else file.stem)].append(file)
 
     def find(self, stimulus: Stimulus) -> Path:

@@ -19,7 +19,8 @@ def decimal_mark(columns: Iterable[set[str]], delimiter: str) -> str:
     for cells in columns:
         digits = {cell for cell in cells if _DIGIT.search(cell)}
         grouped = {cell for cell in digits if _GROUPED.fullmatch(cell)}
-        if grouped != digits:  # no column of gaze is all in the thousands
+        # Only a clock's column is all in the thousands, and it soon reaches the millions.
+        if grouped != digits or any(cell.count(",") + cell.count(".") > 1 for cell in grouped):
             doubtful |= grouped
             digits -= grouped
         for cell in digits:

@@ -18,6 +18,7 @@ log = logging.getLogger("foveate")
 
 
 DEGREES = 32  # the long side's visual angle, unless given: a desktop screen at arm's length
+TEXT = (".csv", ".tsv", ".txt", ".json", ".jsonl")  # such files lie among stimuli and maps
 _SIDEWAYS = (5, 6, 7, 8)  # of EXIF's orientations
 
 
@@ -112,7 +113,7 @@ def _files(media: Path, apart: Path | None) -> dict[str, list[Path]]:
         paths = [path for folder in (media, *folders) for path in folder.glob("*")]
     files = defaultdict(list)
     for path in paths:
-        if path.suffix.lower() not in (".csv", ".tsv", ".txt", ".npy") and path.is_file():
+        if path.suffix.lower() not in (*TEXT, ".npy") and path.is_file():
             for key in {plain(path.name), plain(path.stem)}:
                 files[key].append(path)
     return files

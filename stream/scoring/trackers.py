@@ -30,7 +30,7 @@ def translated(gaze: np.ndarray, lost: np.ndarray, header: Header, cells: Cells)
     x = header.key("x")
     if x == "fpogx":
         return _gazepoint(gaze[~lost], header)
-    if x in ("normposx", "xnorm") and {"worldindex", "startframeindex"} & set(header.keys):
+    if x == "normposx" or (x == "xnorm" and {"onsurf", "onsrf"} & set(header.keys)):
         return _pupil_core(gaze, lost, header, cells)
     if x in ("fixationpointx", "gazepointx"):
         return _tobii(gaze, lost, header, cells)
@@ -81,7 +81,7 @@ def _tobii_unit(gaze: np.ndarray, seen: np.ndarray) -> float:
     steps, lasting = np.diff(fixations["time"]), fixations["duration"][:-1]
     if (known := (steps > 0) & (lasting > 0)).any():  # one fixation begins soon after the last
         ticks = np.median(steps[known] / lasting[known])
-        return 1e-6 if ticks > 1e5 else 1e-3
+        return 1e-6 if ticks > 1e5 else 1e-3 if ticks > 100 else 1.0
     steps = np.diff(gaze["time"])
     return 1e-6 if (steps > 500).sum() > ((steps > 0) & (steps <= 500)).sum() else 1e-3
 

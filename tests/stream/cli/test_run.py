@@ -46,6 +46,20 @@ def files():
     return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
 
 
+def test_densities_are_at_the_frames_size(capsys):
+    assert run("photo.png --density photo.npy --seed 4 --foci 6 --data foci.jsonl") == 0
+    result = foveate.analyze(cv2.imread("photo.png"), seed=4, foci=6)
+    np.testing.assert_array_equal(np.load("photo.npy"), result.density())
+    (line,) = lines("foci.jsonl")
+    assert [f["x"] for f in line["foci"]] == pytest.approx([f.x for f in result.foci], abs=0.01)
+    assert run("clip.mp4 --density clip.npy --data clip.jsonl") == 0
+    densities, frames = np.load("clip.npy"), lines("clip.jsonl")
+    assert densities.shape == (len(frames), *frames[0]["size"][::-1])
+    np.testing.assert_allclose(densities.sum(axis=(1, 2), dtype=float), 1, atol=1e-5)
+    assert run("photo.png --density eight-bits.png") == 1
+    assert "end --density in one of .npy" in capsys.readouterr().err
+
+
 def test_one_record_and_one_frame_for_each_frame(capsys):
     assert run("clip.mp4 -o out.mp4 --data foci.jsonl --maps maps.npy --target red") == 0
     records = lines("foci.jsonl")

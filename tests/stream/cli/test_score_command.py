@@ -20,9 +20,8 @@ def test_it_prints_what_python_gives(study, capsys):
     assert json.loads(capsys.readouterr().out) == report.summary()
     assert main(command) == 0
     printed = capsys.readouterr().out
-    assert all(
-        f"{value:.3f}" in printed for value in (*report.model, *report.ceiling, *report.order)
-    )
+    figures = *report.model, *report.baseline, *report.ceiling, *report.order_ceiling
+    assert all(f"{value:z.3f}" in printed for value in figures)
 
 
 def test_it_writes_tables_and_figures_and_replaces_none(study, capsys):

@@ -48,7 +48,8 @@ def save_maps(study, pattern, convert):
 )
 def test_saved_maps_score_as_the_model_that_made_them(study, pattern, convert, tolerance):
     save_maps(study, pattern, convert)
-    report, own = (foveate.score(study, model=model) for model in (study / "maps", smooth))
+    report = foveate.score(study, model=study / "maps")
+    own = foveate.score(study, study / "images", model=smooth)
     assert report.name == "maps"
     assert report.model == pytest.approx(own.model, rel=tolerance)
     assert np.isnan(report.order).all()

@@ -22,7 +22,7 @@ def against(a, b):
 
 def best_alignment(a, b, gain):
     return max(
-        sum(map(gain, ours, theirs))
+        sum(map(gain, ours, theirs, strict=True))
         for count in range(min(len(a), len(b)) + 1)
         for ours in itertools.combinations(a, count)
         for theirs in itertools.combinations(b, count)

@@ -112,3 +112,11 @@ def test_numbers_read_back_in_any_convention(values, decimals, marks):
     cells = [f"{value:,.{decimals}f}".translate(convention) for value in values]
     mark = decimal_mark([set(cells)], ";")
     np.testing.assert_allclose([number(cell, mark) for cell in cells], values, atol=0.051)
+
+
+def test_a_clock_in_the_millions_does_not_set_the_decimal_mark():
+    assert decimal_mark([{"40,000,000", "41,500,000"}, {"0.25"}], "\t") == "."
+
+
+def test_pupil_counts_y_from_the_bottom_whatever_else_was_kept(read):
+    assert read("norm_pos_x,norm_pos_y\n0.5,0.25\n")[0][2:4] == (0.5, 0.75)
