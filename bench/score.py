@@ -38,7 +38,12 @@ def rows(footage: Path) -> Iterator[Row]:
                     foveate.analyze(next(iter(source)).image)
 
         yield against(
-            "`score`, 800×600 pictures", foveate.score, analyze, _UNIT, [table], 2
+            "`score`, 800×600 pictures",
+            lambda path: foveate.score(path).summary(),
+            analyze,
+            _UNIT,
+            [table],
+            2,
         )._replace(p99=None)
 
         samples = (

@@ -103,6 +103,7 @@ class Report:
         scores += [("fitted center bias", self.prior), ("other viewers", self.ceiling)]
         lines += _table("", _MEASURES, scores)
         lines.append("IG is in bits a fixation over the fitted center bias. Lower KL is better.")
+        lines.append("Other viewers' CC, KL and SIM are from halves, and understate the ceiling.")
         orders = [(self.name, self.order), ("another viewer", self.order_ceiling)]
         if orders := [(name, row) for name, row in orders if not math.isnan(row.in_common)]:
             lines += ["", *_table("Order", _ORDERS, orders)]

@@ -111,9 +111,7 @@ def _goes_on(before: np.ndarray, changed: np.ndarray) -> bool:
 
     On a bare road a car has most of the detail, and the model may take its motion for the camera's.
     """
-    return bool(
-        changed.mean() <= _PAN and _backed(changed, before).sum() >= _ALONE * changed.sum()
-    )
+    return bool(changed.mean() <= _PAN and _backed(changed, before).sum() >= _ALONE * changed.sum())
 
 
 def _enough(changed: np.ndarray) -> bool:

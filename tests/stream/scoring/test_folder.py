@@ -61,7 +61,12 @@ def test_the_densities_of_a_batch_score_as_the_model(study, capsys):
     stored = np.load(out / "a.png.density.npy")
     np.testing.assert_array_equal(stored, foveate.analyze(picture(PLACES["a.png"])).density())
     report = foveate.score(study, model=str(out))
-    assert report.model == pytest.approx(foveate.score(study).model, rel=0.02)
+    own = foveate.score(study).model
+    assert (
+        report.model
+        == foveate.score(study, model=lambda image: foveate.analyze(image).density()).model
+    )
+    assert (report.model.nss, report.model.ig) == pytest.approx((own.nss, own.ig), rel=0.005)
     assert main(["score", str(study), "--maps", str(out)]) == 0
     assert f"{report.model.ig:.3f}" in capsys.readouterr().out
 
