@@ -135,6 +135,8 @@ def watch(args: argparse.Namespace, name: str, open_source: Callable[..., Source
         view: list[loop.Sink] = [player or viewer] if viewer else []
         with job.writing(source) as sinks:
             summary = loop.run(source, attention, [*sinks, *extras, *view], stop=stop)
+        if player:  # its pauses would make nonsense of a rate
+            summary = dataclasses.replace(summary, seconds=0)
         has_an_end = source.length is not None or not (source.live or wants_view(args))
         cut_short = has_an_end and not (player and player.reached_end)
         status = conclude(job, source, summary, signals if cut_short else [])

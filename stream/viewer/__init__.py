@@ -89,14 +89,15 @@ class Viewer:
         while self._going():
             self._stop.wait(POLL)
 
-    def explore(self, reopen: Reopen | None, *, skips: bool) -> Player:
+    def explore(self, reopen: Reopen | None, *, skips: bool = False) -> Player:
         """A sink for a recording, which waits for a tab, and leaves the page up when it is closed.
 
         The page can seek if there is a way to `reopen` the source. With `skips`, a seek may pass
         over frames that the loop then never gets.
         """
         stage, player = self._stage, self._player
-        assert player and stage.timeline and stage.attention and self._server.controls
+        if not (player and stage.timeline and stage.attention and self._server.controls):
+            raise ValueError("to explore, a Viewer needs an Attention, and a recording as source")
         player.skips, player.patience = skips, math.inf
         player.meanwhile = self._server.controls.load_ahead
         player.replays = reopen and Replays(reopen, stage.attention)

@@ -11,7 +11,7 @@ from collections.abc import Callable, Generator
 from foveate.models.frame import Frame
 from foveate.models.result import Result
 from foveate.threads import POLL
-from foveate.viewer.moment import Moment, Reel
+from foveate.viewer.moment import Moment, Reel, Steering
 from foveate.viewer.replay import SAME, Replays
 from foveate.viewer.stage import Stage
 from foveate.viewer.timeline import Timeline
@@ -133,9 +133,13 @@ class Player:
         return self._rejoin()
 
     def _show(self, moment: Moment) -> None:
-        now, goal = time.monotonic(), self._goal
+        goal = self._goal
         arrived = goal is None or moment.time >= goal - SAME
-        if goal is not None or self._origin is None or now - self._origin - moment.time > _CATCH_UP:
+        waited, attention = goal is not None or self._origin is None, self._stage.attention
+        if waited and arrived and attention and moment.steering != Steering.of(attention):
+            moment = self._next = moment.again(attention)  # it was analyzed before the pause
+        now = time.monotonic()
+        if waited or self._origin is None or now - self._origin - moment.time > _CATCH_UP:
             self._origin = now - moment.time
         if (early := self._origin + moment.time - now) > 1e-3:
             self._stage.stirred.wait(min(early, POLL))

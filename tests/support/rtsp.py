@@ -32,7 +32,7 @@ def free_port():
 
 @contextlib.contextmanager
 def running(command, **options):
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, **options) as process:
+    with subprocess.Popen(command, **{"stdin": subprocess.DEVNULL} | options) as process:
         try:
             yield process
         finally:

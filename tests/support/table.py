@@ -1,4 +1,4 @@
-"""A table with three things on it, as a picture, a source and a clip, and ways to look at a page."""
+"""The viewer's tests' scene, a table with three things on it, and ways to look at the page."""
 
 import contextlib
 import itertools

@@ -5,8 +5,10 @@ import { isRunning } from "./status.js";
 import { goTo, isSeekable } from "./timeline.js";
 
 const RECENT = 14; // more cards than any screen has room for
-const SAME_VISIT = 0.5; // seconds between two frames, if the page is slow
+const UNSEEN = 0.3; // seconds at either end of a visit that a slow page may have skipped
 const list = $("#foci");
+let last = null; // the card of the frame before
+let newest = -Infinity; // the time of the latest frame so far
 let aimedAt = false; // the cards hold still under a mouse, or none could be hit
 
 list.onpointerenter = ({ pointerType }) => (aimedAt = pointerType === "mouse" && isSeekable());
@@ -20,10 +22,13 @@ export function showCards({ foci, still, time }) {
   }
   const [focus] = foci;
   const thing = focus && `${focus.id} ${focus.target}`;
-  const covers = ({ visit }) =>
-    visit?.thing === thing && visit.from - 1e-3 <= time && time <= visit.to + SAME_VISIT;
-  let current = [...list.children].find(covers);
+  const covering = (slack) => [...list.children].find(({ visit }) =>
+    visit?.thing === thing && visit.from - slack <= time && time <= visit.to + slack);
+  const goesOn = last?.visit.thing === thing && time > last.visit.to &&
+    (isRunning() || time < last.visit.to + UNSEEN);
+  let current = covering(1e-3) ?? (goesOn ? last : time <= newest ? covering(UNSEEN) : null);
   if (focus && !current && !(aimedAt && isRunning())) {
+    if (last?.visit.from === time) last.remove(); // a held frame's former answer
     current = Object.assign(newCard(), { visit: { thing, from: time, to: time } });
     list.prepend(current);
     list.children[RECENT]?.remove();
@@ -33,6 +38,8 @@ export function showCards({ foci, still, time }) {
     fill(current, focus, isSeekable() ? clock(current.visit.from) : "");
   }
   for (const card of list.children) card.classList.toggle("current", card === current);
+  last = current;
+  newest = Math.max(newest, time);
 }
 
 function newCard() {

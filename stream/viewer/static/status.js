@@ -21,7 +21,7 @@ export function showState(changes) {
   $("#status").className = isRunning() ? "running" : isDead() ? "dead" : "";
   document.body.classList.toggle("dead", isDead());
   if (state.source) {
-    write($("#source"), state.source);
+    write($("#source bdi"), state.source);
     document.title = `${state.source} · foveate`;
   }
   if (!isRunning()) {

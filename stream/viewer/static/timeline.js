@@ -72,7 +72,7 @@ export function showTime(now) {
   const [start, end] = span();
   const offset = timeline.period && timeline.end === null ? start : 0;
   const known = timeline.end !== null || timeline.period;
-  const whole = known ? ` / ${clock(end - offset, end - offset < 10 ? 1 : 0)}` : "";
+  const whole = known ? ` / ${clock(end - offset, end - offset < 10 ? 2 : 0)}` : "";
   write($("#clock"), clock(Math.max(time - offset, 0), 2) + whole);
   if (!scrubbing) Object.assign(slider, { min: start, max: end, value: time });
   slider.ariaValueText = clock(time);

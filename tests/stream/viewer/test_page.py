@@ -164,6 +164,7 @@ def test_a_still_stays_up_and_answers_to_the_controls(run, visit):
     expect(page.locator("#foci li")).to_have_count(2)
     page.locator("[data-color=yellow]").click()
     expect(page.locator("#foci span").first).to_have_text("yellow")
+    expect(page.locator("#position")).to_be_hidden()
     expect(page.locator("#foci small")).to_have_text(["1", "2"])
     for control in "#pause", "[name=dwell]", "[name=inhibition]", "[name=explore]":
         expect(page.locator(control)).to_be_disabled()

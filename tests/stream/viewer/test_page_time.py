@@ -1,6 +1,7 @@
 """The page in real Chromium, over time: a clip's timeline and end, pauses, and lost signals."""
 
 import csv
+import dataclasses
 import json
 import os
 import re
@@ -37,7 +38,8 @@ def test_a_clip_waits_for_its_tab_is_written_once_and_stays_up(visit, clip, tmp_
         wait_until(lambda: data.exists() and data.read_text(), "the first frame")
         assert "when the page is opened" in process.stderr.readline()
         first = """addEventListener("DOMContentLoaded", () => new MutationObserver(
-            () => (window.first ??= picture.dataset.time)).observe(picture, {attributeFilter: ["data-time"]}))"""
+            () => (window.first ??= picture.dataset.time))
+            .observe(picture, {attributeFilter: ["data-time"]}))"""
         page = visit(url, script=first)
         assert float(page.evaluate("first")) < CUT / 10
         pause(page)
@@ -65,7 +67,7 @@ def test_keys_and_the_timeline_go_to_the_very_frame(play, visit):
     page = visit(running.url)
     page.keyboard.press("h")
     expect(page.locator("#status")).to_have_text("Ended")
-    expect(page.locator("#clock")).to_have_text("0:02.30 / 0:02.3")
+    expect(page.locator("#clock")).to_have_text("0:02.30 / 0:02.30")
     (mark,) = page.locator("#marks i").all()
     assert float(mark.get_attribute("style").split()[1].strip("%;")) == pytest.approx(
         100 * CUT / 23, abs=0.1
@@ -140,7 +142,8 @@ def test_a_change_reaches_the_held_frame_and_no_verdict_is_stale(run, visit, sou
     held = index(page)
     expect(page.locator("#search")).to_have_text("redIn view")
     page.evaluate("""() => { window.said = new Set(); new MutationObserver(
-        () => said.add(search.textContent)).observe(search, { childList: true, subtree: true }) }""")
+        () => said.add(search.textContent))
+        .observe(search, { childList: true, subtree: true }) }""")
     page.locator("[data-color=purple]").click()
     expect(page.locator("#search")).to_have_text("purpleNot in view")
     teach(page, RED, "object-1")
@@ -148,6 +151,11 @@ def test_a_change_reaches_the_held_frame_and_no_verdict_is_stale(run, visit, sou
     assert not {"purpleIn view", "object-1Not in view"} & set(page.evaluate("[...said]"))
     assert index(page) == held
     expect(page.locator("#status")).to_have_text("Paused")
+
+    page.evaluate("said.clear()")  # a file's next frame was analyzed before the pause
+    page.keyboard.press("p")
+    wait_until(lambda: index(page) > held + 3, "the next frames")
+    assert set(page.evaluate("[...said]")) <= {"object-1In view"}
 
 
 def test_a_stills_outputs_follow_the_settings(visit, tmp_path):
@@ -207,3 +215,27 @@ def test_the_demo_captions_each_scene(run, visit):
         expect(page.locator("#caption span")).to_have_text(caption)
         page.keyboard.press("]")
     assert index(page) == 120
+
+
+def test_each_visit_has_one_card_even_if_the_focus_soon_comes_back(visit):
+    image = table()
+    result = foveate.Attention(foci=2).update(image, 0.0)
+    with foveate.Viewer(port=0, browser=False) as viewer:
+        page = visit(viewer.url, wait=False)
+        for n, rank in enumerate([0, 0, 1, 0, 0]):
+            viewer.show(image, dataclasses.replace(result, time=n / 10, foci=[result.foci[rank]]))
+            page.wait_for_selector(f"#picture[data-frame='{n}']")
+        assert page.locator("#foci li").count() == 3
+
+
+def test_a_pipe_plays_once_and_offers_no_way_back(visit, tmp_path):
+    read, write = os.pipe()
+    with os.fdopen(write, "wb") as pipe:
+        pipe.write(write_clip(tmp_path / "short.mkv", 3).read_bytes())
+    with os.fdopen(read, "rb") as pipe, command("run", "-", stdin=pipe) as (process, url):
+        page = visit(url)
+        expect(page.locator("#status")).to_have_text("Ended")
+        for control in "#position", "#back", "#pause":
+            expect(page.locator(control)).to_be_disabled()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 0
