@@ -107,7 +107,7 @@ def watch(args: argparse.Namespace, name: str, open_source: Callable[..., Source
     """
     job = Job(
         name,
-        **options.given(args, "output", "data", "maps", "layout", "force"),
+        **options.given(args, "output", "data", "maps", "density", "layout", "force"),
         attention_options=options.attention_options(args),
     )
     job.check()

@@ -1,16 +1,18 @@
 """How well a map predicts gaze. Points are rows of (x, y), as fractions of the frame."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
 
-from foveate.kernels.compiled import compiled
-from foveate.kernels.pixels.grids import log_center_bias
+from foveate.kernels.peaks.agreement import fill_maxima, fill_quotients, standings
+from foveate.kernels.pixels.density import as_density
+from foveate.kernels.pixels.grids import resampled
 
 GRID = 128  # maps are compared at this many cells on their long side
-_CENTER_SIGMA = 0.25  # of the frame's width and height
 
 
 class Agreement(NamedTuple):
@@ -18,6 +20,27 @@ class Agreement(NamedTuple):
     auc: float  # how often a fixated cell outranks any cell
     shuffled_auc: float  # how often it outranks one that was fixated in another stimulus
     cc: float  # the correlation with the points, blurred
+    ig: float  # information gain: bits a fixation, over the fitted center bias
+    kl: float  # the divergence of the blurred points from the map, in nats; lower is better
+    sim: float  # the mass that those two have in common
+
+
+class Truth(NamedTuple):
+    """One frame's gaze on the grid, and what it is held against. The grids are float32."""
+
+    cells: np.ndarray  # the flat index of each point
+    distinct: np.ndarray  # the same, each once
+    fixated: np.ndarray  # their counts
+    blurred: np.ndarray
+    sigma: float  # a degree, in cells
+    elsewhere: np.ndarray  # the counts of the other stimuli's gaze
+    prior: np.ndarray  # the density that information gain is measured from
+
+    @classmethod
+    def of(cls, points: np.ndarray, sigma: float, elsewhere: np.ndarray, prior: np.ndarray) -> Self:
+        fixated = counts(cells := cells_of(points, prior.shape), prior.shape)
+        distinct = np.flatnonzero(fixated > 0)
+        return cls(cells, distinct, fixated, density(fixated, sigma), sigma, elsewhere, prior)
 
 
 class Ratios(NamedTuple):
@@ -33,39 +56,50 @@ def grid_shape(size_wh: tuple[int, int]) -> tuple[int, int]:
     return height, width
 
 
-def counts(points: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """How many points lie in each cell."""
+def cells_of(points: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     x, y = (points * shape[::-1]).astype(int).T
-    cells = np.ravel_multi_index((y, x), shape, mode="clip")
-    return np.bincount(cells, minlength=math.prod(shape)).reshape(shape).astype(float)
+    return np.ravel_multi_index((y, x), shape, mode="clip")
 
 
-def center_bias(shape: tuple[int, int]) -> np.ndarray:
-    """The baseline: a Gaussian in the middle, which never sees the picture."""
-    pull = 1 / (2 * _CENTER_SIGMA**2)
-    return np.exp(log_center_bias(shape, pull, pull))
+def counts(cells: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """How many points lie in each cell."""
+    return np.bincount(cells, minlength=math.prod(shape)).reshape(shape).astype(np.float32)
 
 
 def density(fixated: np.ndarray, sigma: float) -> np.ndarray:
-    """Counts, blurred by a Gaussian of `sigma` cells."""
+    """Counts, blurred by a Gaussian of `sigma` cells. What spreads past the edge is lost."""
+    down, across = (blur_matrix(side, sigma) for side in fixated.shape)
+    return down @ fixated @ across
+
+
+@lru_cache(maxsize=64)
+def blur_matrix(length: int, sigma: float) -> np.ndarray:
+    """The blur along one axis: a row is what becomes of a point. Callers share the array."""
     return cv2.GaussianBlur(
-        fixated.astype(np.float32), (0, 0), sigma, borderType=cv2.BORDER_CONSTANT
+        np.eye(length, dtype=np.float32),
+        (2 * round(4 * sigma) + 1, 1),
+        sigma,
+        borderType=cv2.BORDER_CONSTANT,
     )
 
 
-def agreement(
-    saliency: np.ndarray, fixated: np.ndarray, blurred: np.ndarray, elsewhere: np.ndarray
-) -> Agreement:
-    """Compare a map with the `counts` of its gaze, their `density`, and other stimuli's counts."""
-    standard = _standardized(saliency)
-    _, levels = np.unique(saliency.ravel(), return_inverse=True)
-    hits = np.bincount(levels, fixated.ravel())
-    return Agreement(
-        nss=float(np.average(standard, weights=fixated)),
-        auc=_auc(hits, np.bincount(levels)),
-        shuffled_auc=_auc(hits, np.bincount(levels, elsewhere.ravel())),
-        cc=float((standard * _standardized(blurred)).mean()),
-    )
+def agreement(saliency: np.ndarray, truth: Truth) -> Agreement:
+    """Compare a float32 map of any size with the gaze."""
+    grid = resampled(saliency, truth.prior.shape)
+    cells = truth.distinct
+    weights = truth.fixated.ravel()[cells] / np.float64(len(truth.cells))
+    nss, auc, shuffled_auc = weights @ standings(grid.ravel(), cells, truth.elsewhere.ravel())
+    chances = as_density(grid, grid.shape).ravel()[cells] / truth.prior.ravel()[cells]
+    cc, kl, sim = likeness(grid, truth.blurred)
+    figures = nss, auc, shuffled_auc, cc, weights @ np.log2(chances), kl, sim
+    return Agreement._make(map(float, figures))
+
+
+def likeness(saliency: np.ndarray, blurred: np.ndarray) -> tuple[float, float, float]:
+    """CC, KL and SIM. A map that goes below 0 is first raised, as pysaliency does."""
+    theirs, quotients = blurred.ravel(), np.empty(blurred.size, np.float32)
+    cc, sim, mass = fill_quotients(saliency.ravel(), float(saliency.min()), theirs, quotients)
+    return cc, float(theirs @ np.log(quotients, out=quotients)) / mass, sim
 
 
 def fixated_values(
@@ -76,13 +110,9 @@ def fixated_values(
     The map is rectified, and scaled down to 0..1 if it goes higher. The window is in fractions of
     the frame, and takes every cell that it touches.
     """
-    rectified = np.maximum(saliency, 0) / max(float(saliency.max()), 1)
-    size = np.array(saliency.shape[::-1])
-    first = np.floor((points - window_wh / 2) * size).clip(0, size - 1)
-    beyond = np.ceil((points + window_wh / 2) * size).clip(first + 1, size)
-    values = np.zeros(len(points))
-    _maxima(rectified, np.hstack([first, beyond]).astype(np.int64), values)
-    return values, float(rectified.mean())
+    values, scale = np.zeros(len(points)), max(float(saliency.max()), 1)
+    mean = fill_maxima(saliency, points, window_wh, values)
+    return values / scale, mean / scale
 
 
 def fixation_ratios(values: np.ndarray, means: np.ndarray) -> np.ndarray:
@@ -90,12 +120,25 @@ def fixation_ratios(values: np.ndarray, means: np.ndarray) -> np.ndarray:
     return values / np.where(means > 0, means, np.nan)
 
 
-def scanpath_ratios(values: np.ndarray, means: np.ndarray, durations: np.ndarray) -> np.ndarray:
-    """The `Ratios` of each map in a row, from F and M with a row a map and a column a fixation."""
-    ratios = fixation_ratios(values, means)
-    plain = known_mean(ratios.T)
-    sigma = values.std(axis=1, ddof=1) if len(durations) > 1 else 0
-    return np.column_stack([plain, known_mean(ratios.T, durations[:, None]), plain * (1 - sigma)])
+def scanpath_ratios(
+    values: np.ndarray, means: np.ndarray, durations: np.ndarray, starts: Sequence[int]
+) -> np.ndarray:
+    """`Ratios` as (scanpath, map, 3), from F and M with a row a map and a column a fixation.
+
+    The scanpaths lie end to end, and each begins at one of `starts`.
+    """
+
+    def mean(terms: np.ndarray, weights: np.ndarray | float = 1.0) -> np.ndarray:
+        known = ~np.isnan(weighted := terms * weights)
+        total, weight = (np.where(known, part, 0) for part in (weighted, weights))
+        with np.errstate(invalid="ignore"):
+            return np.add.reduceat(total, starts, 1) / np.add.reduceat(weight, starts, 1)
+
+    ratios, lengths = fixation_ratios(values, means), np.diff([*starts, len(durations)])
+    deviations = values - np.repeat(mean(values), lengths, axis=1)
+    sigma = np.sqrt(mean(deviations**2) * lengths / np.maximum(lengths - 1, 1))
+    plain = mean(ratios)
+    return np.stack([plain, mean(ratios, durations), plain * (1 - sigma)]).T
 
 
 def known_mean(values: np.ndarray | list, weights: np.ndarray | float = 1.0) -> np.ndarray:
@@ -104,24 +147,3 @@ def known_mean(values: np.ndarray | list, weights: np.ndarray | float = 1.0) -> 
     known = ~np.isnan(weighted)
     with np.errstate(invalid="ignore"):
         return np.where(known, weighted, 0).sum(axis=0) / np.where(known, weights, 0).sum(axis=0)
-
-
-def _standardized(values: np.ndarray) -> np.ndarray:
-    values = values.astype(float)
-    return (values - values.mean()) / values.std() if np.ptp(values) else np.zeros_like(values)
-
-
-def _auc(positives: np.ndarray, negatives: np.ndarray) -> float:
-    """From the counts at each level of the map, rising. A tie counts half."""
-    if not negatives.any():
-        return math.nan
-    beaten = np.cumsum(negatives) - negatives / 2
-    return float((positives * beaten).sum() / (positives.sum() * negatives.sum()))
-
-
-@compiled
-def _maxima(saliency: np.ndarray, boxes: np.ndarray, out: np.ndarray) -> None:
-    for i in range(len(boxes)):
-        for y in range(boxes[i, 1], boxes[i, 3]):
-            for x in range(boxes[i, 0], boxes[i, 2]):
-                out[i] = max(out[i], saliency[y, x])
