@@ -79,7 +79,7 @@ def shown(page):
 
 def index(page):
     """Of the frame on the screen, in its clip."""
-    return round(float(page.get_attribute("#picture", "data-time")) * RATE)
+    return round(float(page.get_attribute("#picture[data-time]", "data-time")) * RATE)
 
 
 def reaches(page, wanted):

@@ -89,9 +89,14 @@ def test_keys_and_the_timeline_go_to_the_very_frame(play, visit):
 def test_a_card_goes_to_its_moment_and_finds_the_same_focus_there(play, visit):
     page = visit(play(explore=1).url)
     expect(page.locator("#status")).to_have_text("Ended")
+    page.reload()  # a busy page skips frames, so the cards are made anew, a step at a time
+    expect(page.locator("#status")).to_have_text("Ended")
+    for n, key in enumerate(["Home", *"." * (CUT - 1)]):
+        page.keyboard.press(key)
+        reaches(page, n)
     cards = page.locator("#foci li")
     before = cards.all_inner_texts()
-    assert len(before) >= 3
+    assert len(before) >= 4
     for card in cards.nth(len(before) - 2), cards.nth(1):
         card.click()
         reaches(page, round(10 * float(card.locator("small").inner_text().split(":")[1])))
@@ -117,7 +122,7 @@ def test_a_file_that_has_gone_says_so_when_it_is_sought(play, visit, tmp_path):
     path.unlink()
     page.keyboard.press("Home")
     expect(page.locator("#notice")).to_contain_text("can't be read again: there is no file")
-    assert index(page) == 2
+    reaches(page, 2)
 
 
 def test_a_reload_keeps_the_pause_and_the_pause_is_no_latency(run, visit):
