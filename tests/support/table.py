@@ -1,4 +1,4 @@
-"""A table with three things on it, as a picture, a source and a clip, and ways to look at a page."""
+"""The viewer's tests' scene, a table with three things on it, and ways to look at the page."""
 
 import contextlib
 import itertools
@@ -79,7 +79,7 @@ def shown(page):
 
 def index(page):
     """Of the frame on the screen, in its clip."""
-    return round(float(page.get_attribute("#picture", "data-time")) * RATE)
+    return round(float(page.get_attribute("#picture[data-time]", "data-time")) * RATE)
 
 
 def reaches(page, wanted):
