@@ -19,7 +19,7 @@ from foveate.models.geometry.bearing import Bearing
 from foveate.models.geometry.camera import Camera
 from foveate.models.geometry.pose import Pose, View, rotation_of
 from foveate.models.geometry.region import Region
-from foveate.models.geometry.scene_motion import STILL
+from foveate.models.geometry.scene_motion import MIDDLE, STILL
 from foveate.models.result import Focus, Result, Visit
 from foveate.models.selection.fusion import cause, fuse
 from foveate.models.selection.ignore import IgnoreMask
@@ -229,6 +229,9 @@ class Attention:
             map(self._selector.is_dismissed, percept.matches)
         )
         on_video = {"time": time, "trail": trail, "cut": cut or (anew and not first)}
+        if percept.motion and not on_video["cut"]:
+            step = percept.motion.point(MIDDLE) - MIDDLE
+            on_video["shift"] = step.real * frame.size_wh[0], step.imag * frame.size_wh[1]
         return self._result(frame, percept, saliency, foci, given and view, found, **on_video)
 
     def _breaks(self, time: float, size_wh: Size) -> bool:

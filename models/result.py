@@ -58,3 +58,4 @@ class Result:
     cut: bool = False  # whether this frame starts a new shot, after the first
     faces: tuple[tuple[int, int, int, int], ...] = ()  # a box around each head, surest first
     strength: float = 0.0  # 0..1: how much there is to see, on one scale for all frames
+    shift: tuple[float, float] = (0.0, 0.0)  # pixels that the camera has just moved the scene by

@@ -7,7 +7,7 @@ import numpy as np
 
 from foveate.kernels.pixels.grids import centers, resampled
 from foveate.models.result import Box, Result
-from foveate.reframing.window import CELLS, Window
+from foveate.reframing.window import ACROSS, CELLS, DOWN, Window
 
 _SHARPEN = 1.25  # the map's power: a crop is for the subject, more than for the odd glance
 _SOFT_EDGE = 0.3  # of the crop's half-length, over which a thing at its edge fades out of it
@@ -17,6 +17,7 @@ _COMPOSURE = 0.1  # how much less a thing is worth at the crop's edge than in it
 _FULL_STRENGTH, _FADING = 0.7, 4
 _LEAST_PEAK = 0.4
 _MATCH = 3.0  # a target's worth, where all of a frame's attention is worth 1
+_AIM = 0.05  # how much less it is worth at the crop's edge, besides
 _FACE = 0.12  # a face's worth in the crop's middle, besides the attention on it
 _HALVED = 0.2  # the cost of an edge through one
 _SPEAKER = 0.8  # what the one who speaks is worth on top
@@ -38,14 +39,14 @@ class Evidence(NamedTuple):
     scores: np.ndarray  # of the matches
 
     @classmethod
-    def of(cls, result: Result, speech: np.ndarray) -> Self:
+    def of(cls, result: Result, speech: np.ndarray, lead: np.ndarray) -> Self:
         mass = result.saliency**_SHARPEN
         mass /= max(mass.sum(), 1e-9)
         matches = [focus for focus in result.foci if focus.target]
         faces = _corners(result.faces, result)
         sizes = np.minimum(np.ptp(faces[..., 0], axis=1) / _SMALL_FACE, 1)
         return cls(
-            (mass.sum(axis=0), mass.sum(axis=1)),
+            (_moved(mass.sum(axis=0), lead[ACROSS]), _moved(mass.sum(axis=1), lead[DOWN])),
             result.strength,
             faces,
             sizes**2,
@@ -76,6 +77,7 @@ class Evidence(NamedTuple):
         if len(self.matches):
             offsets = self.matches.mean(axis=1)[:, window.axis] - middles
             held = (_shown(self.matches, window) ** 2 + _profile(offsets, window)) / 2
+            held *= 1 - _AIM * np.minimum(np.abs(offsets) / (window.length / 2), 1) ** 2
             worth = worth + _MATCH * held @ (self.scores**2 / np.sum(self.scores**2))
         return worth - _MIDDLE * np.abs(middles[:, 0] - middles.mean())
 
@@ -87,6 +89,15 @@ class Evidence(NamedTuple):
         outward = self.faces - self.faces[:, ::-1]
         room = np.interp(np.abs(outward) / window.length, _HEAD_SIZES, _HEAD_ROOM)
         return _shown(self.faces + room * outward, window)
+
+
+def _moved(shares: np.ndarray, way: float) -> np.ndarray:
+    """What would leave the frame stays at its edge."""
+    if not way:
+        return shares
+    edges, sums = np.arange(len(shares) + 1), np.cumulative_sum(shares, include_initial=True)
+    before = np.interp(edges[1:-1] - way * len(shares), edges, sums)
+    return np.diff(before, prepend=0, append=sums[-1])
 
 
 def _corners(boxes: tuple[Box, ...], result: Result) -> np.ndarray:

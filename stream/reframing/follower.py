@@ -12,6 +12,7 @@ from foveate.models.result import Result
 from foveate.outputs.records import Crop
 from foveate.reframing.aspect import DEFAULT_ASPECT, Aspect, ratio
 from foveate.reframing.evidence import Evidence
+from foveate.reframing.lead import Lead
 from foveate.reframing.path import FASTEST, LEAST_CUT
 from foveate.reframing.speech import Speech
 from foveate.reframing.window import CELLS, Box, Picture, Window
@@ -42,7 +43,7 @@ class Reframer:
 
     def __init__(self, aspect: Aspect = DEFAULT_ASPECT) -> None:
         self._ratio = ratio(aspect)
-        self._picture, self._speech = Picture(), Speech()
+        self._picture, self._speech, self._lead = Picture(), Speech(), Lead()
         self._window: Window | None = None
         self._time = self._matched = -math.inf
         self._peak = 0.0  # of strength
@@ -56,9 +57,10 @@ class Reframer:
             self._picture.cut()
             self._matched, self._peak = -math.inf, 0.0
         self._picture.see(frame)
+        self._lead.see(result)
         inside, even = self._picture.box(), result.time is not None
         window = Window.inside(inside, frame.size_wh, self._ratio, even=even)
-        evidence = Evidence.of(result, self._speech.shares(frame, result))
+        evidence = Evidence.of(result, self._speech.shares(frame, result), self._lead.room(result))
         elapsed = max(time - self._time, 0)
         self._peak = max(self._peak * math.exp(-elapsed / _PEAK_MEMORY), evidence.strength)
         self._matched = time if len(evidence.matches) else self._matched

@@ -10,6 +10,7 @@ from foveate.models.frame import Frame
 from foveate.models.result import Result
 from foveate.outputs.records import Crop
 from foveate.reframing.evidence import Evidence
+from foveate.reframing.lead import Lead
 from foveate.reframing.path import STEP, Path
 from foveate.reframing.speech import Speech
 from foveate.reframing.window import Picture, Window
@@ -27,12 +28,13 @@ class Plan:
     def __init__(self, ratio: float, *, still: bool = False) -> None:
         self._ratio, self._still = ratio, still
         self._numbers, self._times, self._boxes = array("I"), array("d"), array("I")
-        self._picture, self._speech = Picture(), Speech()
+        self._picture, self._speech, self._lead = Picture(), Speech(), Lead()
         self._begin_shot()
 
     def write(self, frame: Frame, result: Result) -> None:
         if result.cut:
             self.close()
+        self._lead.see(result)
         self._numbers.append(frame.index)
         self._times.append(frame.time)
         elapsed = (frame.time - self._times[self._first]) / STEP
@@ -45,7 +47,9 @@ class Plan:
         self._steps += [self._steps[-1][-1:] for _ in range(step - len(self._steps))]
         if step == len(self._steps):
             self._steps.append([])
-        self._steps[-1].append(Evidence.of(result, self._speech.shares(frame, result)))
+        self._steps[-1].append(
+            Evidence.of(result, self._speech.shares(frame, result), self._lead.room(result))
+        )
         if len(self._steps) > _STRETCH + _AHEAD:
             self._settle(_STRETCH)
 

@@ -14,7 +14,7 @@ from support import videos
 from support.browser import chromium
 
 MOMENTS = 1.0, 5.5, 9.0  # seconds
-PAGE_WH = 1000, 850
+PAGE_WH = 1000, 735
 GAP, GROUND = 14, (19, 14, 12)
 
 
@@ -35,8 +35,8 @@ def crops(clip, height):
 
 
 def summary(clip):
-    regions = {"gold pad": (880, 120, 160, 140)}
-    report = foveate.summarize(clip, clip.with_name("page"), regions=regions, target="pink")
+    regions = {"flower": (900, 340, 160, 160)}
+    report = foveate.summarize(clip, clip.with_name("page"), regions=regions, target="yellow")
     with chromium() as browser:
         size = dict(zip(("width", "height"), PAGE_WH, strict=True))
         page = browser.new_page(viewport=size, color_scheme="dark")

@@ -1,12 +1,14 @@
 """The camera work that is planned for known maps."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.footage import HEIGHT, WIDTH, disc, hardest_change, middles, seen
+from support.footage import HEIGHT, WIDTH, disc, ground, hardest_change, middles, seen
 
-from foveate import Frame
+from foveate import Attention, Frame
 from foveate.reframing import plan
 from foveate.reframing.plan import Plan
 
@@ -127,3 +129,18 @@ def test_of_two_faces_with_equal_attention_it_shows_the_one_whose_mouth_moves():
     places = middles(planned((talking(frame), result) for frame, result in shown))
     assert np.flatnonzero(np.diff(places)) == pytest.approx([40], abs=3)
     assert places[[0, -1]] == pytest.approx([0.2, 0.8], abs=0.03)
+
+
+@pytest.mark.parametrize("way", [-1, 1])
+def test_it_leaves_room_ahead_of_a_pan(way):
+    shown = seen(lambda t: [(0.5, 1)], 6)
+    panning = ((frame, replace(result, shift=(-3.2 * way, 0))) for frame, result in shown)
+    assert middles(planned(panning)) == pytest.approx(0.5 + 0.05 * way, abs=0.015)
+
+
+def test_a_result_tells_how_far_a_pan_has_moved_the_scene():
+    wide, attention = ground(size_wh=(2 * WIDTH, HEIGHT), contrast=30), Attention()
+    views = (wide[:, 3 * step : 3 * step + WIDTH].copy() for step in range(10))
+    shifts = np.array([attention.update(view, step / 30).shift for step, view in enumerate(views)])
+    assert shifts[0].tolist() == [0, 0]
+    assert shifts[1:].mean(axis=0) == pytest.approx([-3, 0], abs=0.3)

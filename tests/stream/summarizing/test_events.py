@@ -1,5 +1,7 @@
 """Events in drawn scenes, through the real model."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -110,3 +112,15 @@ def test_the_unfamiliar_is_an_event_for_as_long_as_it_stays():
 def test_what_is_ignored_gives_no_event():
     upper_half = np.array([[1], [0]], np.uint8)
     assert spans(events(traffic, 9, ignore=upper_half)) == [("moved", (6, 8))]
+
+
+def test_a_thing_goes_on_moving_though_the_model_takes_its_motion_for_the_camera_s():
+    bare, attention = np.full_like(SCENE, 90), foveate.Attention()
+    finder = Events(lambda frame, box: "", None)
+    for frame in frames(lambda t: disc(bare, np.interp(t, (1, 6), (-15, WIDTH + 15))), 8):
+        result = attention.update(frame)
+        if 2 < frame.time < 5:
+            result = replace(result, maps={name: 0 * map for name, map in result.maps.items()})
+        finder.see(frame, result)
+    finder.end_shot(8)
+    assert spans(finder.found) == [("moved", (1, 6))]
