@@ -14,7 +14,7 @@ from support import videos
 from support.browser import chromium
 
 MOMENTS = 1.0, 5.5, 9.0  # seconds
-PAGE_WH = 1000, 735
+PAGE_WH = 1000, 765
 GAP, GROUND = 14, (19, 14, 12)
 
 
