@@ -23,6 +23,7 @@ from foveate.models.geometry.scene_motion import MIDDLE, STILL
 from foveate.models.result import Focus, Result, Visit
 from foveate.models.selection.fusion import cause, fuse
 from foveate.models.selection.ignore import IgnoreMask
+from foveate.models.selection.scanpath import scanpath
 from foveate.models.selection.selector import Selector
 from foveate.models.selection.strength import strength
 from foveate.models.senses import Senses
@@ -54,6 +55,7 @@ class Attention:
         explore: From 0, the strongest thing alone, to 1, everything that stands out.
         center_bias: From 1, people's pull toward the middle, to 0, none. Not in the thesis model.
         lateral_inhibition: Rounds of the thesis's figure 3.7. Thesis model only.
+        seed: Makes a picture's foci those of one simulated viewer, in place of the typical path.
         channels: Weights by name, such as {"motion": 3, "color": 0}. Each is 1 by default.
         camera: Intrinsics, which give each focus a ray, a pan and a tilt. By default, the frame's.
         ignore: A mask of any size, nonzero where nothing may win.
@@ -77,6 +79,7 @@ class Attention:
         explore: float = 0.7,
         center_bias: float = 1.0,
         lateral_inhibition: int = 0,
+        seed: int | None = None,
         channels: Mapping[str, float] | None = None,
         camera: Camera | None = None,
         ignore: np.ndarray | None = None,
@@ -86,6 +89,7 @@ class Attention:
         self._selector = Selector()
         self._last: tuple[float, Size] | None = None  # the stream's last frame
         self._bearing = Bearing()
+        self._causes: dict[int, str] = {}  # of the last foci, by id
         self._gaps = 0  # in a row, or negative once that has been reported
         self._configure({name: given[name] for name in OPTIONS}, changed=OPTIONS)
 
@@ -189,8 +193,8 @@ class Attention:
         settings = self._settings
         senses = Senses(settings.model)  # apart from the stream's
         percept, mask = senses.perceive(frame, None, settings, self._ignored, anew=True)
-        saliency, regions = fuse(percept, settings, mask)
-        winners = list(enumerate(regions[: settings.foci]))
+        saliency, regions = fuse(percept, settings, mask, still=True)
+        winners = list(enumerate(scanpath(regions, saliency, frame.size_wh, settings)))
         return self._result(frame, percept, saliency, winners, view, bool(percept.matches))
 
     def _advance(self, frame: Frame, time: float, given: View | None) -> Result:
@@ -270,8 +274,12 @@ class Attention:
             aims = camera.aim([(x, y) for x, y, _ in placed], frame.size_wh)
         if view:
             aims = [(*aim, *view.aim(aim.ray)) for aim in aims]
+        former = self._causes if on_video else {}
+        causes = {id: cause(region, percept, settings, former.get(id)) for id, region in winners}
+        if on_video:
+            self._causes = causes
         foci = [
-            Focus(*place, region.score, cause(region, percept, settings), id, region.target, *aim)
+            Focus(*place, region.score, causes[id], id, region.target, *aim)
             for (id, region), place, aim in zip(winners, placed, aims, strict=True)
         ]
         found = matched if settings.target else None
