@@ -14,6 +14,7 @@ from foveate.models.selection.weighting import weighted
 from foveate.models.settings import Settings
 
 _EARLY = 1e-3  # seconds by which a frame's time may have been rounded down
+_LATEST = 1.4  # periods after which a cue looks, though another has already in this frame
 
 
 @dataclass(slots=True)
@@ -63,12 +64,13 @@ class Senses:
             self._plan, self._looks = (frame.size_wh, settings, sizes), {}
         *_, sizes = self._plan
         mask = self._surround.around(frame.resized(next(iter(sizes.values()))), ignored, anew=anew)
-        whole, images = Percept(), dict[Size, np.ndarray]()
+        whole, images, busy = Percept(), dict[Size, np.ndarray](), False
         for cue, size in sizes.items():
             last = None if anew or whole.cut else self._looks.get(cue)
             if last and time is not None:
                 last.travel += whole.motion.travel
                 period = (1 + whole.relit) / cue.rate  # a look at a flash would outlast it
+                period *= _LATEST if busy else 1  # taking turns keeps any one frame from being slow
                 recent = time - last.time < period - _EARLY and last.travel < cue.reach
                 if recent and (followed := cue.follow(last.percept, frame, whole)):
                     last.percept = followed
@@ -81,7 +83,7 @@ class Senses:
             sight = Sight(images[size], frame, time, anew, settings, whole, turn, keep)
             percept = cue.look(sight)
             if time is not None and 1 / cue.rate:
-                self._looks[cue] = _Look(percept, time)
+                self._looks[cue], busy = _Look(percept, time), True
             whole.absorb(percept)
         if mask:
             whole.matches, whole.faces = mask.outside(whole.matches), mask.outside(whole.faces)

@@ -128,15 +128,20 @@ def _exposure(image: np.ndarray, blue: float, green: float, red: float) -> float
 
 @compiled
 def _scaled(image: np.ndarray, gain: float, blue: float, green: float, red: float) -> np.ndarray:
-    """Where a channel would clip, all three are held back, since clipping turns orange yellow."""
     scaled = np.empty_like(image)
     source, result = image.reshape(-1), scaled.reshape(-1)
     to_b, to_g, to_r, most = np.float32(blue), np.float32(green), np.float32(red), np.float32(gain)
     for i in range(len(source) // 3):
         b, g, r = source[3 * i] * to_b, source[3 * i + 1] * to_g, source[3 * i + 2] * to_r
-        scale = min(most, np.float32(255) / max(b, g, r, np.float32(1)))
+        scale = _held_back(most, b, g, r)
         result[3 * i], result[3 * i + 1], result[3 * i + 2] = b * scale, g * scale, r * scale
     return scaled
+
+
+@compiled
+def _held_back(gain: np.float32, b: np.float32, g: np.float32, r: np.float32) -> np.float32:
+    """Where a channel would clip, all three are held back, since clipping turns orange yellow."""
+    return min(gain, np.float32(255) / max(b, g, r, np.float32(1)))
 
 
 @compiled
@@ -152,6 +157,27 @@ def look_up(image: np.ndarray, table: np.ndarray) -> np.ndarray:
         )
         flat[i] = table[np.uint32((blue * LEVELS + green) * LEVELS + red)]
     return entries
+
+
+@compiled
+def centroid(
+    image: np.ndarray, step: int, table: np.ndarray, gains: tuple[float, ...]
+) -> tuple[int, complex]:
+    """How many of every `step`-th pixels match under a `Light`'s gains, and their middle.
+
+    That is x + iy, in fractions of the picture.
+    """
+    (rows, columns, _), most = image.shape, np.float32(gains[0])
+    to_b, to_g, to_r = np.float32(gains[1]), np.float32(gains[2]), np.float32(gains[3])
+    count = across = down = 0
+    for y in range(step // 2, rows, step):
+        for x in range(step // 2, columns, step):
+            b, g, r = image[y, x, 0] * to_b, image[y, x, 1] * to_g, image[y, x, 2] * to_r
+            scale = _held_back(most, b, g, r)
+            on = answer(table, (float(b * scale), float(g * scale), float(r * scale))) >= MATCH
+            count, across, down = count + on, across + on * x, down + on * y
+    share = 1 / max(count, 1)
+    return count, complex((across * share + 0.5) / columns, (down * share + 0.5) / rows)
 
 
 @compiled

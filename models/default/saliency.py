@@ -1,6 +1,6 @@
 """The default model's slow cue: the filter banks, their readout and the blend.
 
-It looks ten times a second, and at once when something happens that its map can't follow.
+It looks several times a second, and at once when something happens that its map can't follow.
 """
 
 import math
@@ -24,7 +24,7 @@ _LOGITS, _CONTRAST, _MOTION, _LOST = range(4)  # what it carries along
 
 
 class Saliency(OnCells):
-    rate = 10.0
+    rate = 7.5
     reach = 0.06
 
     _carried: np.ndarray | None = None

@@ -9,7 +9,7 @@ _PULL = 2.0  # a memory was asked for, so what is wholly new outranks what is me
 
 
 class Novelty(Cue):
-    rate = 10.0
+    rate = 7.5
     reach = 0.06
 
     def size(self, size_wh: Size, settings: Settings) -> Size | None:

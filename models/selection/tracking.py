@@ -55,12 +55,10 @@ class Track:
         self.seen = time
         kept = math.exp(-elapsed / _SETTLING)
         *measured, score, target = region
-        *reported, _, _ = self.region
-        steadied = [
-            new + (_JITTER if (gap := kept * (was - new)) > _JITTER else max(gap, -_JITTER))
-            for was, new in zip(reported, measured, strict=True)
-        ]
-        self.region = Region._make([*steadied, score, target])
+        for k, was in enumerate(self.region[: len(measured)]):
+            gap = kept * (was - measured[k])
+            measured[k] += _JITTER if gap > _JITTER else -_JITTER if gap < -_JITTER else gap
+        self.region = Region._make([*measured, score, target])
 
 
 class Tracker:
@@ -154,12 +152,12 @@ class Tracker:
 
     def associate(self, regions: Sequence[Region], time: float, elapsed: float) -> dict[int, Track]:
         """Pair tracks with regions, the nearest pairs first. The keys index `regions`."""
-        places = [region.place for region in regions]
+        places = [(i, complex(region.x, region.y)) for i, region in enumerate(regions)]
         pairs = []
         for number, track in enumerate(self.tracks):
             expected, old = track.place, track.region
             gate = _GATE + _SPRINT * elapsed + min(old.right - old.left, old.bottom - old.top) / 4
-            for i, place in enumerate(places):
+            for i, place in places:
                 if (distance := abs(place - expected)) < gate:
                     stale = track.seen < time - _GRACE
                     awaited = distance < gate / 2 and track.is_back(time)

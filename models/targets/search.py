@@ -25,20 +25,19 @@ from foveate.models.targets.target import Target
 MOST_MATCHES = 8
 _CANDIDATES = 12  # the most close looks for one color
 _LEADERS = 2  # the likeliest of them get the closest
-_MAP_SIDE = 200  # the most cells along the top-down map
+_SEEKING, _FOLLOWING = 10.0, 5.0  # surveys a second, with no match in view and with one
 _GLANCE = 4.0  # the pull of a near miss at full weight, where bottom-up saliency peaks at 1
 _SAME_THING = 0.4  # the overlap from which two matches are one
 
 
 class ColorSearch(Cue):
-    """It surveys the whole frame ten times a second, and whenever a match comes, goes or darts."""
+    """It surveys the whole frame several times a second, and when a match comes, goes or darts."""
 
     reads_pixels = True
-    rate = 10.0
     reach = 0.06
 
     _pursuit: Pursuit
-    _surveyed: Percept
+    _top_down: np.ndarray
 
     def __init__(self) -> None:
         self._watches: dict[Target, Watch] = {}
@@ -70,7 +69,7 @@ class ColorSearch(Cue):
         for region in (*best_first(things), *best_first(list(colors))):
             if len(found) < MOST_MATCHES and not any(_repeats(region, one) for one in found):
                 found.append(region)
-        top_down = _top_down(reduce(np.maximum, maps.values()), found)
+        top_down = _top_down(reduce(np.maximum, maps.values()), found, sight.image.shape[1::-1])
         percept = Percept({TOP_DOWN: top_down}, matches=tuple(best_first(found)))
         if alike and not found:  # the likeliest is worth a look, though it is not found
             pull = _GLANCE * sight.settings.weight * _spot(best_first(alike)[0], top_down.shape)
@@ -78,15 +77,15 @@ class ColorSearch(Cue):
         if sight.time is not None:
             tables = {target.name: target.table for target in targets}
             self._pursuit = Pursuit(sight.frame, survey.light, tables, percept.matches)
-            self._surveyed = percept
+            self._top_down, self.rate = top_down, _FOLLOWING if found else _SEEKING
         return percept
 
     def follow(self, last: Percept, frame: Frame, earlier: Percept) -> Percept | None:
-        matches = None if earlier.onset else self._pursuit.step(frame, earlier.motion)
-        if matches is None:
+        pairs = None if earlier.onset else self._pursuit.step(frame, earlier.motion)
+        if pairs is None:
             return None
         self._since = self._since.then(earlier.motion)
-        shown = _moved(self._surveyed.maps[TOP_DOWN], self._surveyed.matches, matches)
+        shown, matches = _moved(self._top_down, pairs), tuple(now for _, now in pairs)
         return Percept({TOP_DOWN: shown}, pulls=last.pulls, matches=matches)
 
 
@@ -129,10 +128,10 @@ def _spot(region: Region, shape: tuple[int, ...]) -> np.ndarray:
     return np.outer(down, across).astype(np.float32)
 
 
-def _moved(top_down: np.ndarray, before: Sequence[Region], now: Sequence[Region]) -> np.ndarray:
+def _moved(top_down: np.ndarray, pairs: list[tuple[Region, Region]]) -> np.ndarray:
     """The map with each match's patch where that match is now."""
     (rows, columns), moved = top_down.shape, top_down
-    for old, new in zip(before, now, strict=True):
+    for old, new in pairs:
         dx, dy = round((new.x - old.x) * columns), round((new.y - old.y) * rows)
         if dx or dy:
             moved = top_down.copy() if moved is top_down else moved
@@ -144,11 +143,9 @@ def _moved(top_down: np.ndarray, before: Sequence[Region], now: Sequence[Region]
     return moved
 
 
-def _top_down(match: np.ndarray, found: list[Region]) -> np.ndarray:
+def _top_down(match: np.ndarray, found: list[Region], size_wh: Size) -> np.ndarray:
     """The color of the matches as it is, and that of everything else scaled to below one half."""
-    if (step := math.ceil(max(match.shape) / _MAP_SIDE)) > 1:
-        size_wh = [math.ceil(side / step) for side in match.shape[::-1]]
-        match = cv2.resize(match, size_wh, interpolation=cv2.INTER_NEAREST_EXACT)
+    match = cv2.resize(match, size_wh, interpolation=cv2.INTER_NEAREST_EXACT)
     rows, columns = match.shape
     shown = match >> 1
     for x, y, left, top, right, bottom, *_ in found:

@@ -1,6 +1,7 @@
 """The student: MobileNetV4's trunk up to stride 16, with a small head for gaze and heads."""
 
 import os
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,11 @@ from tqdm import tqdm
 from foveate.kernels.peaks.heads import ACROSS, HEAT
 from foveate.models.training.export import exported
 from foveate.models.training.gaze import gaze_loss
-from foveate.models.training.semantic.backbone import IMAGENET_MEAN
+from foveate.models.training.semantic.backbone import IMAGENET_MEAN, IMAGENET_SPREAD
 from foveate.models.training.semantic.views import SIZE, View, Views
 
 TRUNK = "mobilenetv4_conv_small.e2400_r224_in1k"
-_BATCH, _CHECKPOINT = 128, 1000
+_BATCH, _CHECKPOINT, _IMITATION = 128, 1000, 1600  # the last two in steps
 
 
 def _layer(inputs: int, outputs: int, size: int = 1, dilation: int = 1) -> nn.Sequential:
@@ -29,16 +30,20 @@ def _layer(inputs: int, outputs: int, size: int = 1, dilation: int = 1) -> nn.Se
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs))
 
 
+def _pretrained() -> Any:
+    return timm.create_model(TRUNK, pretrained=True).eval()
+
+
 class Student(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        trunk = timm.create_model(TRUNK, pretrained=True).eval()
-        early, self.stride_8, self.stride_16, *_ = trunk.blocks
-        self.early = nn.Sequential(trunk.conv_stem, trunk.bn1, early)
-        self.mean = nn.Buffer(255 * torch.tensor(IMAGENET_MEAN).flip(0)[:, None, None])
-        with torch.no_grad():  # take BGR; the normalization that follows undoes the scale
-            trunk.conv_stem.weight.copy_(trunk.conv_stem.weight.flip(1))
-
+        _, self.stride_8, stride_16, *_ = _pretrained().blocks
+        self.stride_16 = stride_16[:-1]
+        # The trunk's own first layers take a third of its time. These learn to stand in for them.
+        self.early = nn.Sequential(
+            *(nn.Conv2d(3, 48, 4, 4, bias=False), nn.BatchNorm2d(48), nn.ReLU()),
+            *(_layer(48, 48, 3), _layer(48, 32), nn.ReLU()),
+        )
         self.wide = nn.Sequential(_layer(96, 96, 5, 2), _layer(96, 96))  # for a face that is near
         self.whole = nn.Conv2d(96, 96, 1)
         self.deep, self.skip = _layer(96, 48), _layer(64, 48)
@@ -51,7 +56,7 @@ class Student(nn.Module):
 
     def forward(self, images: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """From uint8 (batch, row, column, BGR): gaze logits, and heads as `View` lays them out."""
-        fine = self.stride_8(self.early(images.permute(0, 3, 1, 2).float() - self.mean))
+        fine = self.stride_8(self.early(_planar(images)))
         coarse = self.stride_16(fine)
         whole = self.whole(coarse.relu().mean((2, 3), keepdim=True))
         coarse = functional.relu(coarse + self.wide(coarse) + whole)
@@ -62,6 +67,27 @@ class Student(nn.Module):
     def to_onnx(self) -> bytes:
         example = {"images": torch.zeros(1, *SIZE[::-1], 3, dtype=torch.uint8)}
         return exported(self, example, ["gaze", "heads"], sides={1: 16, 2: 16})
+
+
+def _planar(images: torch.Tensor) -> torch.Tensor:
+    return images.permute(0, 3, 1, 2).float()
+
+
+def _imitate(student: Student, batches: DataLoader, device: str) -> None:
+    """Make the student's first layers answer as the trunk's own do."""
+    trunk = _pretrained()
+    early = nn.Sequential(trunk.conv_stem, trunk.bn1, trunk.blocks[0]).to(device)
+    mean, spread = torch.tensor([IMAGENET_MEAN, IMAGENET_SPREAD], device=device)[..., None, None]
+    images = _planar(torch.cat([batch.image for batch in batches]).to(device)).split(32)
+    with torch.no_grad():
+        wanted = [early((some.flip(1) / 255 - mean) / spread) for some in images]
+    optimizer = torch.optim.Adam(student.early.parameters())
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 2e-2, total_steps=_IMITATION)
+    for some, answer in islice(cycle(zip(images, wanted, strict=True)), _IMITATION):
+        optimizer.zero_grad()
+        functional.mse_loss(student.early(some), answer).backward()
+        optimizer.step()
+        schedule.step()
 
 
 def loss(gaze: torch.Tensor, heads: torch.Tensor, truth: Any) -> torch.Tensor:
@@ -89,6 +115,17 @@ class _Batches(Dataset):
         return View(*(torch.from_numpy(np.stack(part)) for part in zip(*drawn, strict=True)))
 
 
+def _loader(views: Views, seed: int, steps: range, device: str) -> DataLoader:
+    return DataLoader(
+        _Batches(views, seed),
+        batch_size=None,
+        sampler=steps,
+        num_workers=os.cpu_count() or 1,
+        multiprocessing_context="fork",  # the photos are shared, not copied
+        pin_memory=device == "cuda",
+    )
+
+
 def fit(student: Student, views: Views, steps: int, seed: int, checkpoint: Path) -> None:
     """On a GPU if there is one. It goes on from the checkpoint, if there is one."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
@@ -109,15 +146,10 @@ def fit(student: Student, views: Views, steps: int, seed: int, checkpoint: Path)
     if checkpoint.exists():
         for name, state in torch.load(checkpoint).items():
             parts[name].load_state_dict(state)
+    else:
+        _imitate(student, _loader(views, seed, range(steps + 1, steps + 9), device), device)
     left = range(schedule.last_epoch + 1, steps + 1)
-    batches = DataLoader(
-        _Batches(views, seed),
-        batch_size=None,
-        sampler=left,
-        num_workers=(os.cpu_count() or 1) - 1,
-        multiprocessing_context="fork",  # the photos are shared, not copied
-        pin_memory=device == "cuda",
-    )
+    batches = _loader(views, seed, left, device)
     for step, batch in zip(tqdm(left, "the student learns", disable=None), batches, strict=True):
         truth = View(*(part.to(device, non_blocking=True) for part in batch))
         optimizer.zero_grad()
