@@ -97,6 +97,7 @@ class Cue(ABC):
     # looks after a cut, and when a setting has changed.
     rate = math.inf
     reach = 0.25  # of the frame: once the camera has turned this far, too much is new to it
+    patience = 1.0  # times its period that it may wait, while nothing in the scene changes
     reads_pixels = False  # whether it also reads the frame at full resolution
 
     @abstractmethod

@@ -14,7 +14,7 @@ from foveate.models.selection.weighting import weighted
 from foveate.models.settings import Settings
 
 _EARLY = 1e-3  # seconds by which a frame's time may have been rounded down
-_LATEST = 1.4  # periods after which a cue looks, though another has already in this frame
+_LATEST = 1.4  # periods that a cue may wait for a frame of its own, so that no one frame is slow
 
 
 @dataclass(slots=True)
@@ -24,6 +24,7 @@ class _Look:
     percept: Percept
     time: float
     travel: float = 0.0  # of the camera since then
+    calm: bool = True  # whether nothing has changed since then
 
 
 class Senses:
@@ -69,8 +70,9 @@ class Senses:
             last = None if anew or whole.cut else self._looks.get(cue)
             if last and time is not None:
                 last.travel += whole.motion.travel
+                last.calm = last.calm and bool(whole.drift and whole.drift.calm)
                 period = (1 + whole.relit) / cue.rate  # a look at a flash would outlast it
-                period *= _LATEST if busy else 1  # taking turns keeps any one frame from being slow
+                period *= max(cue.patience * last.calm, _LATEST * busy, 1)
                 recent = time - last.time < period - _EARLY and last.travel < cue.reach
                 if recent and (followed := cue.follow(last.percept, frame, whole)):
                     last.percept = followed

@@ -18,6 +18,8 @@ BLEND = WEIGHTS / "blend.json"
 # Much of the time, people who watch video rest their eyes near the middle, with little regard for
 # what is there. This pull, in units of the readout's, is cross-validated on the training clips.
 _RESTING_PULL = 3.0
+_LONE, _PLAIN_MOTION = 8.0, 0.6  # its weight, and the motion past which more counts no more
+_ONE, _MANY = 14.0, 24.0  # cells that move, when that is one small thing and when it is more
 _SURROUND = 17, 3.0  # its size and σ, in cells
 
 
@@ -44,7 +46,7 @@ def joined(
     """
     logits, moving = seen.features[STRIKING], MOTION in seen.maps
     shares = Shares(1, 0, 0, 0, 0, *center_pull(), resting=moving)
-    if MEANING in seen.features and (trusted := semantic * trust(seen.features[MEANING])):
+    if trusted := semantic * trust(seen.features[MEANING]) if MEANING in seen.features else 0:
         shares = Shares(*(a + trusted * (b - a) for a, b in zip(shares, fitted, strict=True)))
         meaning = seen.features[MEANING]
         (surround,) = blurred(meaning[None], *_SURROUND)
@@ -53,7 +55,16 @@ def joined(
         logits = shares.striking * logits + shares.meaning * lowered
         if moving:
             logits += shares.change * (motion * seen.maps[MOTION] + flicker * seen.maps[FLICKER])
+    if moving and trusted < 1:
+        logits = logits + (1 - trusted) * motion * _lone(seen.maps[MOTION])
     return logits - logits.max(), shares
+
+
+def _lone(motion: np.ndarray) -> np.ndarray:
+    """Logits for a thing that moves where little else does, which the readout misses if faint."""
+    power = np.minimum(motion, _PLAIN_MOTION) ** 2
+    cells = float(power.sum()) / (float(power.max()) + 1e-9)
+    return _LONE * min(max((_MANY - cells) / (_MANY - _ONE), 0.0), 1.0) * power
 
 
 def gaze(logits: np.ndarray, shares: Shares, center_bias: float) -> Percept:

@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 
 from foveate.kernels.motion import change
-from foveate.kernels.motion.flow import own_flow
+from foveate.kernels.motion.flow import LOST, own_flow
 from foveate.kernels.motion.likeness import is_blank
 from foveate.kernels.motion.parallax import at_depths
 from foveate.kernels.motion.warp import GAIN, OFFSET, homography, predict, violence, warp_of
@@ -174,10 +174,13 @@ class Change(OnCells):
             parts *= (total - parallax.stray).clip(0) / (total + 1e-9)
         cell = change.onset_cell(self._recent[change.HABITUATION], parts, colors)
         change.accumulate_into(self._recent, parts, elapsed, cell)
-        step = warp_of(now.step.inverse().matrix, luma.shape) if now.step else np.zeros_like(tint)
-        step[GAIN:] = elapsed / span * fit.warp[GAIN:]
-        flow = own_flow(now.luma, predict(last.luma, now.luma, step), parts)
-        percept = self._evidence(now, Drift(now.step, flow))
+        if now.step or parts.any():
+            step = warp_of(now.step.inverse().matrix, luma.shape) if now.step else 0 * tint
+            step[GAIN:] = elapsed / span * fit.warp[GAIN:]
+            drift = Drift(now.step, own_flow(now.luma, predict(last.luma, now.luma, step), parts))
+        else:
+            drift = Drift(STILL, np.zeros((LOST + 1, *parts.shape[1:]), np.float32), calm=True)
+        percept = self._evidence(now, drift)
         if cell >= 0 and now.time - self._began > 2 * _LAG:  # at first, all motion has just begun
             _, rows, columns = colors.shape
             percept.onset = complex(

@@ -31,6 +31,7 @@ _HALF_SIZE = 0.05  # a head this wide gets half the credit for size
 
 class Semantic(Cue):
     rate = 5.0  # meaning changes slowly, and people shift their gaze about three times a second
+    patience = 2.0
 
     def size(self, size_wh: Size, settings: Settings) -> Size:
         return _input_size(size_wh, _SCALE)

@@ -14,13 +14,17 @@ _NO_FLOW = np.zeros((LOST + 1, 1, 1), np.float32)
 class Drift:
     """It carries evidence from frame to frame. Without a `flow`, only the camera moved.
 
-    `lost` maps the change that it can't follow, as of a thing that appears, blinks or darts.
+    `lost` maps the change that it can't follow, as of a thing that appears, blinks or darts. It is
+    `calm` if nothing at all has changed.
     """
 
-    __slots__ = "_back", "_flow", "_motion", "_origins", "_still", "lost"
+    __slots__ = "_back", "_flow", "_motion", "_origins", "_still", "calm", "lost"
 
-    def __init__(self, motion: SceneMotion, flow: np.ndarray = _NO_FLOW) -> None:
-        self._motion, self._flow, self._still = motion, flow, flow is _NO_FLOW and not motion
+    def __init__(
+        self, motion: SceneMotion, flow: np.ndarray = _NO_FLOW, *, calm: bool = False
+    ) -> None:
+        self._motion, self._flow, self.calm = motion, flow, calm
+        self._still = calm or (flow is _NO_FLOW and not motion)
         self._back = motion.inverse().matrix
         self._origins: dict[tuple[int, ...], np.ndarray] = {}
         self.lost = flow[LOST]

@@ -111,8 +111,8 @@ class Selector:
         ranked = sorted(range(len(regions)), key=priority.__getitem__, reverse=True)
 
         # A head centers its focus, which then outshines all else, and only a look at something
-        # lesser brings more of the world into view.
-        best = 0.0 if view else regions[0].score
+        # lesser brings more of the world into view. The thesis's map has no such range.
+        best = 0.0 if view and MODELS[settings.model].predicts_gaze else regions[0].score
 
         def is_worthy(i: int, least: float = _WORTH_A_LOOK) -> bool:
             region = regions[i]
