@@ -12,7 +12,7 @@ from foveate.cli import main
 
 
 def rows(footage: Path) -> Iterator[Row]:
-    images = frames(footage, (640, 480))
+    images = frames(footage, (640, 480), 300)
     memory = foveate.Memory.learn(images)
     for name, kind in (("memory", memory), ("live memory", foveate.LiveMemory(10))):
         yield in_sr(
@@ -20,6 +20,7 @@ def rows(footage: Path) -> Iterator[Row]:
             updating(target="red", memory=kind),
             images,
         )
+    images = images[::5]
     live, clock = foveate.LiveMemory(10), itertools.count()
     yield in_sr("novelty, 640×480", memory.novelty, images)
     yield in_sr(

@@ -11,17 +11,19 @@ from unittest import mock
 from bench.timing import Row, frames, in_sr, updating
 from foveate.models import attention, frame
 from foveate.models.default.change import Change
-from foveate.models.default.channels import Channels
-from foveate.models.default.readout import Readout
+from foveate.models.default.planes import Planes
+from foveate.models.default.saliency import Saliency
+from foveate.models.default.semantic import Semantic
 from foveate.models.selection.selector import Selector
 from foveate.models.targets.search import ColorSearch
 
-STAGES = {
+STAGES = {  # each is an owner, and the names of its functions
     "shrinking the frame": (frame, "resize"),
-    "filter banks and channels": (Channels, "look"),
-    "camera motion, motion and flicker": (Change, "look"),
-    "readout": (Readout, "look"),
-    "color search": (ColorSearch, "look"),
+    "planes of luma and color": (Planes, "look"),
+    "camera motion, motion, flicker and flow": (Change, "look"),
+    "the network": (Semantic, "look", "follow"),
+    "filter banks, readout and blend": (Saliency, "look", "follow"),
+    "color search": (ColorSearch, "look", "follow"),
     "fusion and regions": (attention, "fuse"),
     "tracking and inhibition": (Selector, "select"),
     "the whole": (attention.Attention, "update"),
@@ -44,10 +46,10 @@ def rows(footage: Path) -> Iterator[Row]:
     for image in images:
         update(image)
     with contextlib.ExitStack() as patches:
-        for stage, (owner, name) in STAGES.items():
-            patches.enter_context(
-                mock.patch.object(owner, name, timed(stage, getattr(owner, name)))
-            )
+        for stage, (owner, *names) in STAGES.items():
+            for name in names:
+                stopwatch = timed(stage, getattr(owner, name))
+                patches.enter_context(mock.patch.object(owner, name, stopwatch))
         whole = in_sr("", update, images).mean
     total = spent.pop("the whole")
     spent["the rest"] = total - sum(spent.values())

@@ -6,7 +6,7 @@ from numpy import float32 as f32
 from foveate.kernels.compiled import compiled
 
 _ANYWHERE = 0.3  # how much a change counts where no attention lies
-_STIRRING = 0.35  # on the motion map: a thing has begun to move, or has come into view
+_STIRRING = 0.25  # on the motion map: a thing has begun to move, or has come into view
 _NEWS = 2.5  # a difference of logits past which a look has found something else, and not noise
 
 
@@ -21,7 +21,7 @@ def add_doubt(
     sums, new, weights, most = total.reshape(-1), lost.reshape(-1), gaze.reshape(-1), f32(0)
     now, then = motion.reshape(-1), seen.reshape(-1)
     for i in range(len(sums)):
-        sums[i] += new[i] + f32(now[i] > f32(2) * then[i] + f32(_STIRRING))
+        sums[i] += new[i] + f32(now[i] > f32(1.7) * then[i] + f32(_STIRRING))
         most = max(most, sums[i] * max(weights[i], f32(_ANYWHERE)))
     return float(most)
 

@@ -1,4 +1,4 @@
-"""Translucent painting on contiguous BGR uint8 pictures, in place."""
+"""Translucent painting on BGR uint8 pictures, in place."""
 
 import cv2
 import numpy as np
@@ -11,12 +11,12 @@ Point = tuple[float, float]
 _GRID_WH = 256, 72  # the map is resampled smoothly onto this grid, and linearly from there
 
 
-def tint(image: np.ndarray, levels: np.ndarray, palette: np.ndarray) -> None:
-    """Lay a small uint8 map over the whole picture, through a (256, 4) BGRA palette.
+def tint(image: np.ndarray, levels: np.ndarray, palette: np.ndarray, width: int) -> None:
+    """Lay a small uint8 map over a contiguous picture, up to `width`, through a palette.
 
-    Level 0 must be transparent: what lies outside the nonzero levels is not touched at all.
+    That is (256, 4), in BGRA. Level 0 must be transparent: what has that level is not touched.
     """
-    height, width = image.shape[:2]
+    height = len(image)
     grid_wh = min(width, _GRID_WH[0]), min(height, _GRID_WH[1])
     grid = cv2.resize(levels, grid_wh, interpolation=cv2.INTER_CUBIC)
     grid = cv2.copyMakeBorder(grid, 1, 1, 0, 0, cv2.BORDER_REPLICATE)

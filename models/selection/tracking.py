@@ -55,7 +55,8 @@ class Track:
         self.seen = time
         kept = math.exp(-elapsed / _SETTLING)
         *measured, score, target = region
-        for k, was in enumerate(self.region[: len(measured)]):
+        *reported, _, _ = self.region
+        for k, was in enumerate(reported):
             gap = kept * (was - measured[k])
             measured[k] += _JITTER if gap > _JITTER else -_JITTER if gap < -_JITTER else gap
         self.region = Region._make([*measured, score, target])

@@ -145,7 +145,7 @@ def _moved(top_down: np.ndarray, pairs: list[tuple[Region, Region]]) -> np.ndarr
 
 def _top_down(match: np.ndarray, found: list[Region], size_wh: Size) -> np.ndarray:
     """The color of the matches as it is, and that of everything else scaled to below one half."""
-    match = cv2.resize(match, size_wh, interpolation=cv2.INTER_NEAREST_EXACT)
+    match = np.asarray(cv2.resize(match, size_wh, interpolation=cv2.INTER_NEAREST_EXACT), np.uint8)
     rows, columns = match.shape
     shown = match >> 1
     for x, y, left, top, right, bottom, *_ in found:

@@ -28,16 +28,18 @@ def draw(
     """
     if layout not in LAYOUTS:
         raise ValueError(f"unknown layout {layout!r}: use {' or '.join(LAYOUTS)}")
-    picture = as_bgr(image).copy()
+    image = as_bgr(image)
     if not isinstance(result, Result):
         raise TypeError(
             f"the result must come from analyze() or Attention.update(), "
             f"not be a {type(result).__name__}"
         )
+    whole = with_panels(image, result) if layout == "panels" else image.copy()
+    picture = whole[:, : image.shape[1]]
     if heat:
-        draw_heat(picture, result.saliency)
+        draw_heat(whole, result.saliency, picture.shape[1])
     if trail:
         draw_trail(picture, result)
     if boxes:
         draw_foci(picture, result)
-    return with_panels(picture, result) if layout == "panels" else picture
+    return whole

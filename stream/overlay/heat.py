@@ -23,13 +23,13 @@ def _palette() -> np.ndarray:
 _PALETTE = _palette()
 
 
-def draw_heat(picture: np.ndarray, saliency: np.ndarray) -> None:
+def draw_heat(picture: np.ndarray, saliency: np.ndarray, width: int) -> None:
     """Only what rises above the map's average is tinted, or a broad map would hide everything."""
     cold = min(0.04 + 1.2 * float(saliency.mean()), 0.7)
     warmth = (np.maximum(saliency - cold, 0) / (1 - cold)) ** _GAMMA
-    tint(picture, cv2.convertScaleAbs(warmth, alpha=255), _PALETTE)
+    tint(picture, cv2.convertScaleAbs(warmth, alpha=255), _PALETTE, width)
 
 
-def colored(values: np.ndarray, size_wh: tuple[int, int]) -> np.ndarray:
-    """A map in 0..1 as a BGR picture."""
-    return cv2.resize(_inferno(cv2.convertScaleAbs(values, alpha=255)), size_wh)
+def fill_colored(values: np.ndarray, picture: np.ndarray) -> None:
+    """Show a map in 0..1 over the whole of a BGR picture."""
+    cv2.resize(_inferno(cv2.convertScaleAbs(values, alpha=255)), picture.shape[1::-1], picture)

@@ -5,7 +5,7 @@ import numpy as np
 
 from foveate.models.catalog import BOTTOM_UP, CHANNELS, OPPONENTS
 from foveate.models.result import Result
-from foveate.overlay.heat import colored
+from foveate.overlay.heat import fill_colored
 from foveate.overlay.marks import unit
 from foveate.overlay.text import INK, draw_label
 
@@ -23,20 +23,19 @@ def channel_maps(result: Result, *, parts: bool = False) -> dict[str, np.ndarray
     return {"attention": result.saliency} | maps
 
 
-def with_panels(picture: np.ndarray, result: Result) -> np.ndarray:
-    height, width = picture.shape[:2]
-    size = unit(picture)
+def with_panels(image: np.ndarray, result: Result) -> np.ndarray:
+    """A wider copy of a picture. Each of its pixels is written once, or nearly."""
+    height, width = image.shape[:2]
+    size = unit(image)
     cell_width, cell_height, gap = max(width // _ROWS, 1), height // _ROWS, round(2 * size)
-    whole = cv2.copyMakeBorder(
-        picture, 0, 0, 0, _COLUMNS * cell_width, cv2.BORDER_CONSTANT, value=INK
-    )
-    if not cell_height:
-        return whole
-    maps = channel_maps(result, parts=True)
+    whole = np.empty((height, width + _COLUMNS * cell_width, 3), np.uint8)
+    whole[:, :width] = image
+    whole[:, width:] = np.full((_COLUMNS * cell_width, 3), INK, np.uint8)
+    maps = channel_maps(result, parts=True) if cell_height else {}
     for index, (title, values) in enumerate(list(maps.items())[: _COLUMNS * _ROWS]):
         row, column = divmod(index, _COLUMNS)
-        tile = colored(values, (cell_width - 2 * gap, cell_height - 2 * gap))
-        draw_label(tile, title, (5 * size, 16 * size), 22 * size)
         left, top = width + column * cell_width + gap, row * cell_height + gap
-        whole[top : top + tile.shape[0], left : left + tile.shape[1]] = tile
+        tile = whole[top : top + cell_height - 2 * gap, left : left + cell_width - 2 * gap]
+        fill_colored(values, tile)
+        draw_label(tile, title, (5 * size, 16 * size), 22 * size)
     return whole

@@ -10,7 +10,7 @@ import numpy as np
 
 from foveate.models.frame import Frame
 from foveate.overlay import draw
-from foveate.overlay.heat import colored
+from foveate.overlay.heat import fill_colored
 from foveate.overlay.panels import channel_maps
 from foveate.viewer.stage import Shot
 
@@ -31,7 +31,9 @@ class Packet:
         scale = picture.shape[1] / result.size_wh[0]
         still, map_wh = result.time is None, _fit(result.size_wh, _MAP)
         maps = channel_maps(result)
-        stack = np.vstack([colored(values, map_wh) for values in maps.values()])  # one to decode
+        stack = np.empty((len(maps) * map_wh[1], map_wh[0], 3), np.uint8)  # one to decode
+        for values, tile in zip(maps.values(), np.split(stack, len(maps)), strict=True):
+            fill_colored(values, tile)
         self._head = self._add(draw(picture, result, **layers)) | {
             "number": shot.number,
             "still": still,

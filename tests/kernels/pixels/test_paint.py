@@ -21,7 +21,7 @@ def test_tint_equals_a_literal_alpha_blend(size_wh):
     expected = image * (1 - alpha) + layer[..., :3] * alpha
 
     painted = image.copy()
-    tint(painted, levels, PALETTE)
+    tint(painted, levels, PALETTE, painted.shape[1])
 
     assert np.abs(painted - expected).max() < 6
     cold = slice(None), slice(size_wh[0] // 5)
@@ -34,7 +34,7 @@ def test_white_on_white_never_wraps_around(level):
     palette[:, 3] = np.arange(256)
     levels = np.array([[level], [255 - level]] * 10, np.uint8)
     image = np.full((500, 40, 3), 255, np.uint8)
-    tint(image, levels, palette)
+    tint(image, levels, palette, image.shape[1])
     assert image.min() >= 252
 
 
