@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 import foveate
-from support import popout
+from . import popout
 
 SIZE_WH, FOV, RATE = (320, 240), 70, 30
 CAMERA = foveate.Camera.from_fov(FOV)
