@@ -19,7 +19,9 @@ def rows(footage: Path) -> Iterator[Row]:
         label = "{}×{}".format(*size)
         yield in_sr(f"`update` with a target, {label}", updating(target="red"), images, 8)
         if size in ((320, 240), (640, 480), (1920, 1080)):
-            yield in_sr(f"the same with `classic`", updating(model="classic", target="red"), images, 8)
+            yield in_sr(
+                "the same with `classic`", updating(model="classic", target="red"), images, 8
+            )
         if size in ((640, 480), (1920, 1080)):
             yield in_sr(f"`update`, {label}", updating(), images)
             yield in_sr(f"`analyze`, {label}", foveate.analyze, images)

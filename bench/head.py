@@ -54,7 +54,9 @@ def heads(tiles: list[list[np.ndarray]]) -> Iterator[str]:
         for noise in (0, 0.5):
             tours, kept = [], []
             for world in map(worlds.mosaic, tiles):
-                tours.append(worlds.Head(world, speed=speed, noise=noise, inhibition=30).explore(30))
+                tours.append(
+                    worlds.Head(world, speed=speed, noise=noise, inhibition=30).explore(30)
+                )
                 head = worlds.Head(world, speed=speed, noise=noise)
                 kept += [head.keeps_its_id(home, np.add(home, (math.pi / 3, 0))) for home in homes]
             places, back = np.transpose(tours)

@@ -106,7 +106,7 @@ def normalized(recent: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Motion and flicker against the frame's own mean: as features, and as maps in 0..1."""
     features, maps = np.empty_like(recent[:HABITUATION]), np.empty_like(recent[:HABITUATION])
     state, fed, shown = recent[:HABITUATION].reshape(-1), features.reshape(-1), maps.reshape(-1)
-    scale = f32(1) / (f32(0.004) + f32(8) * mean(state))
+    scale = f32(1) / (f32(0.005) + f32(8) * mean(state))
     for i in range(len(state)):
         shown[i] = state[i] * scale
         fed[i] = shown[i] / np.sqrt(shown[i] + f32(0.1))

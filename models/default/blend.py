@@ -19,7 +19,7 @@ BLEND = WEIGHTS / "blend.json"
 # what is there. This pull, in units of the readout's, is cross-validated on the training clips.
 _RESTING_PULL = 3.0
 _LONE, _PLAIN_MOTION = 8.0, 0.6  # its weight, and the motion past which more counts no more
-_ONE, _MANY = 14.0, 24.0  # cells that move, when that is one small thing and when it is more
+_ONE, _MANY = 14.0, 22.0  # cells that move, when that is one small thing and when it is more
 _SURROUND = 17, 3.0  # its size and σ, in cells
 
 

@@ -6,13 +6,14 @@ import numpy as np
 from foveate.kernels.peaks.regions import regions
 from foveate.kernels.pixels.grids import resampled, value_at
 from foveate.models.catalog import CHANNELS, MODELS, TOP_DOWN
-from foveate.models.cue import Percept
+from foveate.models.cue import CONTRAST, Percept
 from foveate.models.geometry.region import Region
 from foveate.models.selection.ignore import IgnoreMask
 from foveate.models.settings import DEFAULT_WEIGHT, Settings
 
 _FAINTEST = 0.005  # a peak lower than this, on a map whose highest is 1, is not a thing
 _FAINTEST_AROUND = 1e-6  # for a head: a face that it has centered outshines the rest by so much
+_VISIBLE = 0.04  # the contrast that so faint a peak needs, or it is only a ripple of the map
 _SPARE_REGIONS = 9  # beyond the foci asked for: those that inhibition may turn to
 _STILL_REGIONS = 100  # always as many, so that a longer scanpath begins as a shorter one does
 _LOYALTY = 2.0  # how far a rival must lead to change a thing's cause, or its label would flutter
@@ -52,6 +53,7 @@ def fuse(
         for x, y, left, top, right, bottom, score in regions(
             things, _FAINTEST_AROUND if roving else _FAINTEST, most
         ).tolist()
+        if score > _FAINTEST or value_at(percept.features[CONTRAST], x, y) > _VISIBLE
     ]
     if percept.matches and pursue and weight:
         rivals = _with_matches(rivals, percept.matches, things, weight)

@@ -6,17 +6,18 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 
 from foveate.kernels.pixels.grids import value_at
-from foveate.models.catalog import BOTTOM_UP, MODELS, NOVELTY
+from foveate.models.catalog import MODELS, NOVELTY
 from foveate.models.cue import Percept
 from foveate.models.geometry.pose import View
 from foveate.models.geometry.region import Region
+from foveate.models.selection.claims import claims
 from foveate.models.selection.inhibition import Inhibition
 from foveate.models.selection.tracking import Track, Tracker
 from foveate.models.settings import Settings
 
 _WORTH_A_LOOK = 0.06  # share of the best score that a thing needs to take the focus
 _CHALLENGE = 1.3  # how much better a rival must be, so that a near tie does not flutter
-_EQUAL = 0.65  # of the best score: the claim of a thing that only the center bias puts behind
+_WARM = 0.1  # on the map: a focus whose peak has gone keeps its dwell on a place this strong
 _TRAIL = 6  # visits that are remembered
 _DAZZLE = 0.15  # seconds for which the foci stay as they were, while the light changes
 _BLINK = 0.5  # seconds for which a held thing keeps the focus while unseen
@@ -94,8 +95,12 @@ class Selector:
             self._turned = time
         # What is most novel changes from frame to frame, and outshines or shifts the other peaks.
         outshone = NOVELTY in percept.pulls and time - self._since < settings.dwell
-        unsteady = outshone or self._since < self._turned
-        if unsteady and self._is_missed(time, settings.dwell) and (goal := self._current):
+        unsteady, goal = outshone or self._since < self._turned, self._current
+        if (
+            goal
+            and self._is_missed(time, settings.dwell)
+            and (unsteady or value_at(percept.gaze, goal.region.x, goal.region.y) > _WARM)
+        ):
             regions, found = [*regions, goal.region], found | {len(regions): goal}
         self._foci, self._chosen = [], time
         if not regions:
@@ -106,13 +111,15 @@ class Selector:
         pursuing = MODELS[settings.model].pursues_matches and regions[0].target is not None
         depth = float(settings.explore > 0) if pursuing else settings.explore
         inhibition = Inhibition(self._tracker.tracks, time, settings.inhibition, depth)
-        claims = [r.score for r in regions] if pursuing else _claims(regions, percept)
-        priority = [claims[i] * inhibition.gain(r, found.get(i)) for i, r in enumerate(regions)]
+        due = [region.score for region in regions]
+        if not pursuing:
+            due = claims(regions, percept, settings.center_bias)
+        priority = [due[i] * inhibition.gain(r, found.get(i)) for i, r in enumerate(regions)]
         ranked = sorted(range(len(regions)), key=priority.__getitem__, reverse=True)
 
         # A head centers its focus, which then outshines all else, and only a look at something
-        # lesser brings more of the world into view. The thesis's map has no such range.
-        best = 0.0 if view and MODELS[settings.model].predicts_gaze else regions[0].score
+        # lesser brings more of the world into view.
+        best = 0.0 if view else regions[0].score
 
         def is_worthy(i: int, least: float = _WORTH_A_LOOK) -> bool:
             region = regions[i]
@@ -129,7 +136,7 @@ class Selector:
             winner = worthy[0]
         elif time - self._since >= settings.dwell - elapsed / 2:  # the frame nearest to its end
             rival = next((i for i in worthy if i != winner), winner)
-            if priority[rival] > _CHALLENGE * inhibition.floor * claims[winner]:
+            if priority[rival] > _CHALLENGE * inhibition.floor * due[winner]:
                 winner = rival
 
         order = list(dict.fromkeys([winner, *worthy, *ranked]))[: settings.foci]
@@ -181,9 +188,3 @@ class Selector:
         if track:
             earlier = [(number, other) for number, other in self._trail if other is not track]
             self._trail = deque([*earlier, (next(self._visits), track)], maxlen=_TRAIL)
-
-
-def _claims(regions: Sequence[Region], percept: Percept) -> list[float]:
-    """The scores, but equal things all get their turn, however far from the middle they lie."""
-    plain, most = percept.maps[BOTTOM_UP], _EQUAL * regions[0].score
-    return [max(r.score, most * value_at(plain, r.x, r.y) ** 2) for r in regions]

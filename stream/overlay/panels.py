@@ -1,6 +1,5 @@
 """Each channel's map beside the picture."""
 
-import cv2
 import numpy as np
 
 from foveate.models.catalog import BOTTOM_UP, CHANNELS, OPPONENTS

@@ -61,7 +61,9 @@ class Heat:
         views = self._views
         typical = min(views, key=lambda a: sum(cv2.norm(a.sketch, b.sketch) for b in views))
         picture = typical.picture.copy()
-        draw_heat(picture, (self.mass / (self.mass.max() or 1)).astype(np.float32), picture.shape[1])
+        draw_heat(
+            picture, (self.mass / (self.mass.max() or 1)).astype(np.float32), picture.shape[1]
+        )
         return typical.time, picture
 
 

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 import foveate
+
 from . import popout
 
 SIZE_WH, FOV, RATE = (320, 240), 70, 30

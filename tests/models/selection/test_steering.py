@@ -66,7 +66,10 @@ def test_an_unknown_id_changes_nothing():
         attention.dismiss(second)
 
 
-def test_a_weight_makes_it_look_at_what_moves_or_not():
+def test_a_weight_makes_it_look_at_what_moves_or_not(monkeypatch):
+    # Each map is then of its own frame alone, as a picture's is.
+    monkeypatch.setattr("foveate.models.default.saliency.Saliency.rate", 1000)
+    monkeypatch.setattr("foveate.models.default.saliency._LINGERING", 1e-6)
     images = [discs(RED, WHITE, DULL, shift=n) for n in range(20)]
 
     def watch(**channels):

@@ -20,7 +20,7 @@ def test_the_node_with_real_rclpy_over_real_dds():
     if subprocess.run([LOOPBACK_ONLY, "true"]).returncode:
         missing("support for network namespaces")
     inside = Path(__file__).with_name("over_dds.py")
-    subprocess.run([LOOPBACK_ONLY, PYTHON, "-m", "pytest", "-q", inside], check=True, timeout=900)
+    subprocess.run([LOOPBACK_ONLY, PYTHON, "-m", "pytest", "-qn0", inside], check=True, timeout=900)
 
 
 def test_without_ros_the_command_says_how_to_get_it():

@@ -65,7 +65,8 @@ def test_a_clip_waits_for_its_tab_is_written_once_and_stays_up(visit, clip, tmp_
 def test_keys_and_the_timeline_go_to_the_very_frame(play, visit):
     running = play()
     page = visit(running.url)
-    page.keyboard.press("h")
+    for layer in "hbl":  # a mark could cover the pixel that tells the frame
+        page.keyboard.press(layer)
     expect(page.locator("#status")).to_have_text("Ended")
     expect(page.locator("#clock")).to_have_text("0:02.30 / 0:02.30")
     (mark,) = page.locator("#marks i").all()
