@@ -89,7 +89,7 @@ class Selector:
         self._tracker.predict(percept.motion, time, elapsed, settings.inhibition, view)
         if percept.relit and time - self._chosen < _DAZZLE and (kept := self._standing()):
             return [(track.id, track.region) for track in kept[: settings.foci]]
-        found = self._tracker.associate(regions, time, elapsed)
+        found = self._tracker.associate(regions, time, elapsed, self._current)
         regions, found = self._steered(regions, found, time)
         if self._tracker.swift:
             self._turned = time

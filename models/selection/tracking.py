@@ -151,8 +151,13 @@ class Tracker:
             self.away = list(itertools.compress(self.away, kept))
             self._directions = self._directions[kept]
 
-    def associate(self, regions: Sequence[Region], time: float, elapsed: float) -> dict[int, Track]:
-        """Pair tracks with regions, the nearest pairs first. The keys index `regions`."""
+    def associate(
+        self, regions: Sequence[Region], time: float, elapsed: float, goal: Track | None = None
+    ) -> dict[int, Track]:
+        """Pair tracks with regions, the nearest pairs first. The keys index `regions`.
+
+        The `goal` is never dropped, or a head on its way there would turn straight back.
+        """
         places = [(i, complex(region.x, region.y)) for i, region in enumerate(regions)]
         pairs = []
         for number, track in enumerate(self.tracks):
@@ -180,7 +185,9 @@ class Tracker:
             if i in left and number not in paired and self.tracks[number].began > left[i]
         }
         if doubles:
-            self.tracks = [t for n, t in enumerate(self.tracks) if n not in doubles or t.steered]
+            self.tracks = [
+                t for n, t in enumerate(self.tracks) if n not in doubles or t.steered or t is goal
+            ]
         return found
 
 

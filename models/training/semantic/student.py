@@ -153,7 +153,7 @@ def fit(student: Student, views: Views, steps: int, seed: int, checkpoint: Path)
     for step, batch in zip(tqdm(left, "the student learns", disable=None), batches, strict=True):
         truth = View(*(part.to(device, non_blocking=True) for part in batch))
         optimizer.zero_grad()
-        with torch.autocast(device, torch.bfloat16):
+        with torch.autocast(device, torch.bfloat16, enabled=device == "cuda"):
             gaze, heads = student(truth.image)
         loss(gaze.float(), heads.float(), truth).backward()
         nn.utils.clip_grad_norm_(student.parameters(), 5)
