@@ -14,6 +14,7 @@ from foveate.models.geometry.region import Region
 from foveate.models.geometry.sizes import working_size
 from foveate.models.runtime import WEIGHTS, Session, open_session
 from foveate.models.settings import Settings
+from foveate.models.targets.face import FACE
 
 NETWORK = WEIGHTS / "semantic.onnx"
 MEANING = "meaning"  # the network's log density of gaze, with its highest at 0
@@ -24,13 +25,14 @@ _STILL_SCALE = 3.1  # a picture has no frame budget, and input size pays most
 # The network is taught to give an even map for plain shapes. So the spread of its logits says
 # whether it sees anything that it knows: not at all at the first value, and surely at the second.
 _SPREADS = 0.3, 0.7
+_WATCHING = 10 / 3  # looks a second, which is about how often people shift their gaze
+_SEEKING = 5.0  # the same for someone who steers by faces
 _HEAD = 0.0  # the logit from which a cell is on a head
 _MOST_HEADS = 32
 _HALF_SIZE = 0.05  # a head this wide gets half the credit for size
 
 
 class Semantic(Cue):
-    rate = 5.0  # meaning changes slowly, and people shift their gaze about three times a second
     patience = 2.0
 
     def size(self, size_wh: Size, settings: Settings) -> Size:
@@ -40,6 +42,7 @@ class Semantic(Cue):
         return _input_size(size_wh, _STILL_SCALE)
 
     def look(self, sight: Sight) -> Percept:
+        self.rate = _SEEKING if FACE in sight.settings.target else _WATCHING
         (gaze,), (heads,) = _net().run(None, {"images": sight.image[None]})
         meaning = resampled(gaze, sight.earlier.features[CHROMA].shape[1:])
         meaning -= meaning.max()
