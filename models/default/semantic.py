@@ -21,13 +21,13 @@ MEANING = "meaning"  # the network's log density of gaze, with its highest at 0
 
 _STRIDE = 16  # its input's sides are multiples of this
 _SCALE = 2.2  # of the filter banks' working size: 320×240, where a face 4% wide has 13 pixels
-_STILL_SCALE = 3.1  # a picture has no frame budget, and input size pays most
+_CLOSE_SCALE = 3.1  # for a picture, which has no frame budget, and to find small faces
 # The network is taught to give an even map for plain shapes. So the spread of its logits says
 # whether it sees anything that it knows: not at all at the first value, and surely at the second.
 _SPREADS = 0.3, 0.7
 _WATCHING = 10 / 3  # looks a second, which is about how often people shift their gaze
 _SEEKING = 5.0  # the same for someone who steers by faces
-_HEAD = 0.0  # the logit from which a cell is on a head
+_HEAD = -0.4  # the logit from which a cell is on a head: a chance of 0.4
 _MOST_HEADS = 32
 _HALF_SIZE = 0.05  # a head this wide gets half the credit for size
 
@@ -36,10 +36,10 @@ class Semantic(Cue):
     patience = 2.0
 
     def size(self, size_wh: Size, settings: Settings) -> Size:
-        return _input_size(size_wh, _SCALE)
+        return _input_size(size_wh, _CLOSE_SCALE if FACE in settings.target else _SCALE)
 
     def still_size(self, size_wh: Size, settings: Settings) -> Size:
-        return _input_size(size_wh, _STILL_SCALE)
+        return _input_size(size_wh, _CLOSE_SCALE)
 
     def look(self, sight: Sight) -> Percept:
         self.rate = _SEEKING if FACE in sight.settings.target else _WATCHING

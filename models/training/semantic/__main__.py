@@ -7,7 +7,6 @@ to go on after an interruption.
 import argparse
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 
@@ -28,18 +27,20 @@ def main() -> None:
     args = parser.parse_args()
     torch.set_flush_denormal(True)  # they would slow the last steps down
 
-    cv2.setNumThreads(0)  # its threads would not survive the fork of the processes that draw views
-    torch.manual_seed(args.seed)
+    def seeded() -> np.random.Generator:
+        torch.manual_seed(args.seed)
+        return np.random.default_rng(args.seed)
+
     every = photos(args.data)
     backbone.extract([photo.path for photo in every], args.work)
-    labels = teacher.label(every, args.work, np.random.default_rng(args.seed))
+    labels = teacher.label(every, args.work, seeded())
     watched: list[Lesson] = []
     others: list[Lesson] = []
     for photo, label, marked in zip(every, labels, heads(every, labels, args.work), strict=True):
         if not photo.held_out:
             (others if photo.gaze is None else watched).append(Lesson.of(photo, label, marked))
-    net = student.Student()
-    student.fit(net, Views(watched, others), args.steps, args.seed, args.work / "student.pt")
+    views, net = Views(watched, others, seeded()), student.Student()
+    student.fit(net, views, args.steps, args.work / "student.pt")
     NETWORK.write_bytes(net.to_onnx())
     blend.refit(args.data)
 

@@ -50,10 +50,10 @@ class View(NamedTuple):
 
 
 class Views:
-    _random: np.random.Generator
-
-    def __init__(self, watched: list[Lesson], others: list[Lesson]) -> None:
-        self._watched, self._others = watched, others
+    def __init__(
+        self, watched: list[Lesson], others: list[Lesson], random: np.random.Generator
+    ) -> None:
+        self._watched, self._others, self._random = watched, others, random
         self._large_heads = [
             (lesson, box)
             for lesson in watched + others
@@ -61,71 +61,28 @@ class Views:
             if box[2] >= _CLOSE_UP
         ]
         areas = np.array([width * height for _, (_, _, width, height) in self._large_heads])
-        self._odds = areas.clip(max=100**2).cumsum() / areas.clip(max=100**2).sum()
+        self._odds = areas.clip(max=100**2) / areas.clip(max=100**2).sum()
 
-    def drawn(self, count: int, seed: tuple[int, ...]) -> list[View]:
-        self._random = np.random.default_rng(seed)
-        return [self._draw() for _ in range(count)]
-
-    def _draw(self) -> View:
+    def draw(self) -> View:
         random = self._random
         kind = random.random()
         if kind < 0.06:
             return self._array()
         if kind < 0.17:
             return self._close_up()
-        view = self._view(*self._anywhere(self._watched if kind < 0.58 else self._others), 1.0)
-        if random.random() < 0.3:
-            view = self._with_stranger(view)
-        if random.random() < 0.1:
-            view = _with_sign(view, random)
-        return view
-
-    def _large_head(self) -> tuple[Lesson, np.ndarray]:
-        return self._large_heads[self._odds.searchsorted(self._random.random())]
-
-    def _with_stranger(self, view: View) -> View:
-        """Paste in a small person. Photos have those only in crowds, which gives them away."""
-        random = self._random
-        lesson, (x, y, width, height) = self._large_head()
-        zoom, place = _log_uniform(10, 36, random) / width, random.uniform(0.06, 0.94, 2) * SIZE
-        middle = np.array([x + width / 2, y + height / 2])
-        if real := random.random() < 0.7:
-            other = self._view(lesson, middle + (np.divide(SIZE, 2) - place) / zoom, zoom, 1, 0)
-        else:  # anything else, or the patch's own edge would do for a head
-            other = self._view(*self._anywhere(self._others), 1, 0)
-        reach = zoom * np.array([width, height]) * random.uniform(0.8, 2, 2)
-        mask = np.zeros(SIZE[::-1], np.float32)
-        corners = np.array([place - reach * (1, 0.8), place + reach], int).tolist()
-        cv2.rectangle(mask, corners[0], corners[1], 1, -1)
-        mask = cv2.blur(mask, (int(random.choice([1, 3, 7])),) * 2)
-        covered = resampled(mask, _GRID)
-        pasted = (other.gaze + 1e-9) * covered
-        share = random.uniform(0.25, 0.45) if real else pasted.sum()
-        gaze = (1 - share) * view.gaze * (1 - covered) + share * pasted / pasted.sum() + 1e-12
-        inside, weight = covered > 0.5, np.where(covered > 0.5, other.heat_weight, view.heat_weight)
-        return View(
-            cv2.blendLinear(other.image, view.image, mask, 1 - mask),
-            gaze / gaze.sum(),
-            view.gaze_weight / 2,
-            np.where(inside, other.heat, view.heat),
-            weight * ((covered < 0.1) | (covered > 0.9)),
-            np.where(inside, other.boxes, view.boxes),
-        )
-
-    def _anywhere(self, lessons: list[Lesson]) -> tuple[Lesson, np.ndarray, float]:
-        """A photo, the middle of a view of it, and its zoom."""
-        random = self._random
+        lessons, zooms = (self._watched, (0.9, 1.55)) if kind < 0.62 else (self._others, (0.6, 1.3))
         lesson = lessons[random.integers(len(lessons))]
         size = np.array(lesson.image.shape[1::-1])
-        zooms = (0.8, 1.6) if lessons is self._watched else (0.5, 1.3)
         zoom = math.sqrt(math.prod(SIZE) / size.prod()) * _log_uniform(*zooms, random)
-        slack = np.abs(size - np.divide(SIZE, zoom))
-        return lesson, size / 2 + random.uniform(-0.5, 0.5, 2) * slack, zoom
+        middle = size / 2 + random.uniform(-0.5, 0.5, 2) * np.abs(size - np.divide(SIZE, zoom))
+        view = self._view(lesson, middle, zoom, 1.0)
+        return _with_sign(view, random) if random.random() < 0.1 else view
 
     def _close_up(self) -> View:
         random = self._random
-        lesson, (x, y, width, height) = self._large_head()
+        lesson, (x, y, width, height) = self._large_heads[
+            random.choice(len(self._odds), p=self._odds)
+        ]
         zoom = min(SIZE[1] * _log_uniform(0.25, 1.25, random) / height, 6)
         slack = (np.divide(SIZE, zoom) - (width, height)).clip(0.2 * width)
         middle = (x + width / 2, y + height / 2) + random.uniform(-0.5, 0.5, 2) * slack
@@ -139,21 +96,15 @@ class Views:
         view = View(scene.draw(0)[0], np.ones(_GRID, np.float32), 1.0, *_targets([], nothing))
         return view._replace(image=_spoiled(view.image, random))
 
-    def _view(
-        self, lesson: Lesson, middle: np.ndarray, zoom: float, weight: float, freedom: float = 1
-    ) -> View:
-        """With no `freedom`, it is neither turned nor mirrored."""
+    def _view(self, lesson: Lesson, middle: np.ndarray, zoom: float, weight: float) -> View:
         random = self._random
-        move = cv2.getRotationMatrix2D(middle.tolist(), freedom * random.normal(0, 4), zoom)
+        move = cv2.getRotationMatrix2D(middle.tolist(), random.normal(0, 3), zoom)
         move[:, 2] += np.divide(SIZE, 2) - middle
-        if random.random() < 0.45 * freedom:
+        if random.random() < 0.4:
             move[0] = (0, 0, SIZE[0] - 1) - move[0]
-        smooth = lesson.image
-        if zoom < 0.6:  # a camera's pixels average
-            smooth = cv2.GaussianBlur(smooth, (0, 0), 0.35 / zoom)
         image, gaze = (
             cv2.warpAffine(plane, move, SIZE, borderMode=cv2.BORDER_REFLECT)
-            for plane in (smooth, lesson.gaze)
+            for plane in (lesson.image, lesson.gaze)
         )
         unsure = cv2.warpAffine(lesson.heads.unsure, move, SIZE, borderValue=255)
         boxes = [
@@ -221,11 +172,6 @@ def _spoiled(image: np.ndarray, random: np.random.Generator) -> np.ndarray:
         return cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
     if flaw < 0.14:
         return cv2.GaussianBlur(image, (0, 0), random.uniform(0.5, 1.1))
-    if flaw > 0.85:
-        _, packed = cv2.imencode(
-            ".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(25, 70))]
-        )
-        return np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR))
     if flaw < 0.2:
         grain = random.uniform(2, 7) * random.standard_normal(image.shape, np.float32)
         return (image + grain).clip(0, 255).astype(np.uint8)
