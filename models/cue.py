@@ -34,6 +34,7 @@ class Percept:
     drift: Drift | None = None  # the same with each thing's own, if a cue measures that
     cut: bool = False  # whether this frame starts another scene
     relit: bool = False  # whether the light has just changed a lot, as in a flash
+    news: bool = False  # whether evidence that later cues build on has just been renewed
     onset: complex | None = None  # where something has suddenly appeared
     biased: np.ndarray | None = None  # `bottom_up` under the center bias, if the model has one
     resting: np.ndarray | None = None  # the part of `biased` that is idle gaze, and wins nothing
@@ -55,7 +56,7 @@ class Percept:
         self.faces += other.faces
         self.motion, self.cut = self.motion or other.motion, self.cut or other.cut
         self.drift = self.drift or other.drift
-        self.relit |= other.relit
+        self.relit, self.news = self.relit or other.relit, self.news or other.news
         self.onset = self.onset if other.onset is None else other.onset
         self.biased = self.biased if other.biased is None else other.biased
         self.resting = self.resting if other.resting is None else other.resting

@@ -3,6 +3,7 @@
 import numpy as np
 
 HEAT, ACROSS, DOWN, WIDTH, HEIGHT = range(5)  # a logit, the way to the middle, and the log size
+_COVERED = 0.45  # of a box
 
 
 def voted_boxes(votes: np.ndarray, least: float, most: int) -> list[list[float]]:
@@ -23,5 +24,8 @@ def voted_boxes(votes: np.ndarray, least: float, most: int) -> list[list[float]]
         same = (np.abs(middle - middle[:, best]) < np.maximum(size, size[:, best]) / 2).all(axis=0)
         weights = (chance * same) ** 2
         found.append([*(boxes @ weights / weights.sum()).tolist(), float(chance.max())])
-        chance = chance * ~same
+        # What mostly lies under a surer head is that head again, seen less well.
+        shared = (size + size[:, best]) / 2 - np.abs(middle - middle[:, best])
+        covered = np.minimum(shared, size).clip(0).prod(axis=0) > _COVERED * size.prod(axis=0)
+        chance = chance * ~(same | covered)
     return found

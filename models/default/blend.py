@@ -8,8 +8,9 @@ import numpy as np
 
 from foveate.kernels.pixels.gaze import biased
 from foveate.kernels.pixels.grids import blurred, log_center_bias
-from foveate.models.catalog import BOTTOM_UP, FLICKER, MOTION
+from foveate.models.catalog import BOTTOM_UP, COLOR, FLICKER, MOTION
 from foveate.models.cue import Percept
+from foveate.models.default.planes import CHROMA
 from foveate.models.default.readout import STRIKING, center_pull
 from foveate.models.default.semantic import MEANING, trust
 from foveate.models.runtime import WEIGHTS
@@ -20,6 +21,7 @@ BLEND = WEIGHTS / "blend.json"
 _RESTING_PULL = 3.0
 _LONE, _PLAIN_MOTION = 8.0, 0.6  # its weight, and the motion past which more counts no more
 _ONE, _MANY = 14.0, 22.0  # cells that move, when that is one small thing and when it is more
+_VIVID, _DULLING = 0.48, 4.0  # saturation times rarity, and the logits that are lost at half of it
 _SURROUND = 17, 3.0  # its size and σ, in cells
 
 
@@ -52,12 +54,19 @@ def joined(
         (surround,) = blurred(meaning[None], *_SURROUND)
         lowered = meaning - shares.surround * surround
         lowered[1:] += shares.drop * (meaning[:-1] - meaning[1:])
-        logits = shares.striking * logits + shares.meaning * lowered
+        logits = shares.striking * _with_vivid(logits, seen, trusted) + shares.meaning * lowered
         if moving:
             logits += shares.change * (motion * seen.maps[MOTION] + flicker * seen.maps[FLICKER])
     if moving and trusted < 1:
         logits = logits + (1 - trusted) * motion * _lone(seen.maps[MOTION])
     return logits - logits.max(), shares
+
+
+def _with_vivid(logits: np.ndarray, seen: Percept, trusted: float) -> np.ndarray:
+    """A card that is held up is as striking as a face. The readout's photos seldom showed one."""
+    vivid = np.hypot(*seen.features[CHROMA]) * seen.maps[COLOR]
+    least = logits.max() - _DULLING * np.maximum(_VIVID - vivid, 0) / np.maximum(vivid, 1e-3)
+    return logits + trusted * np.maximum(least - logits, 0)
 
 
 def _lone(motion: np.ndarray) -> np.ndarray:

@@ -19,17 +19,18 @@ from foveate.models.selection.weighting import share_of
 
 _FLAT = 0.01  # with no contrast above this, about three gray levels, nothing stands out
 _LINGERING = 0.15  # seconds by which eyes trail what they see. It also evens out the looks.
-_DOUBT = 0.15  # lost change, with white on black at 1, that makes it look where attention lies
+_DOUBT = 0.08  # lost change, with white on black at 1, that makes it look where attention lies
 _LOGITS, _CONTRAST, _MOTION, _LOST = range(4)  # what it carries along
 
 
 class Saliency(OnCells):
     rate = 7.5
     reach = 0.06
-    patience = 3.0
+    patience = 2.0
 
     _carried: np.ndarray | None = None
     _gaze: np.ndarray
+    _behind: bool
     _time: float
     _shares: Shares
     _center_bias: float
@@ -38,11 +39,12 @@ class Saliency(OnCells):
         earlier, settings, moving = sight.earlier, sight.settings, sight.time is not None
         own = channels(earlier, still=not moving)
         before = None if sight.anew or earlier.cut or earlier.onset else self._carried
+        self._behind = False
         self._carried, contrast = None, own.features[CONTRAST]
         if contrast.max() < _FLAT:
             own.maps[BOTTOM_UP] = np.zeros_like(contrast)
             return own
-        seen = Percept(earlier.maps, earlier.features | own.features)
+        seen = Percept(earlier.maps | own.maps, earlier.features | own.features)
         own.features[STRIKING] = seen.features[STRIKING] = readout(seen)
         asked = [share_of(name, settings.channels) for name in (SEMANTIC, MOTION, FLICKER)]
         logits, self._shares = joined(seen, fitted(moving=moving), *asked)
@@ -60,8 +62,9 @@ class Saliency(OnCells):
 
     def follow(self, last: Percept, frame: Frame, earlier: Percept) -> Percept | None:
         """The channels' own maps stay as they are, since they only explain."""
-        if self._carried is None or earlier.onset:
+        if self._carried is None or earlier.onset or self._behind:
             return None
+        self._behind = earlier.news  # it catches up in the next frame, since this one is slow
         carried, doubt = self._moved(self._carried, earlier) or (None, math.inf)
         if carried is None or doubt > _DOUBT:
             return None

@@ -25,14 +25,13 @@ _CLOSE_SCALE = 3.1  # for a picture, which has no frame budget, and to find smal
 # The network is taught to give an even map for plain shapes. So the spread of its logits says
 # whether it sees anything that it knows: not at all at the first value, and surely at the second.
 _SPREADS = 0.3, 0.7
-_WATCHING = 10 / 3  # looks a second, which is about how often people shift their gaze
-_SEEKING = 5.0  # the same for someone who steers by faces
 _HEAD = -0.4  # the logit from which a cell is on a head: a chance of 0.4
 _MOST_HEADS = 32
 _HALF_SIZE = 0.05  # a head this wide gets half the credit for size
 
 
 class Semantic(Cue):
+    rate = 5.0  # meaning changes slowly, but at 3 the agreement with gaze on sport falls clearly
     patience = 2.0
 
     def size(self, size_wh: Size, settings: Settings) -> Size:
@@ -42,12 +41,11 @@ class Semantic(Cue):
         return _input_size(size_wh, _CLOSE_SCALE)
 
     def look(self, sight: Sight) -> Percept:
-        self.rate = _SEEKING if FACE in sight.settings.target else _WATCHING
         (gaze,), (heads,) = _net().run(None, {"images": sight.image[None]})
         meaning = resampled(gaze, sight.earlier.features[CHROMA].shape[1:])
         meaning -= meaning.max()
         shown = np.float32(trust(meaning)) * np.exp(meaning)
-        return Percept({SEMANTIC: shown}, {MEANING: meaning}, faces=_faces(heads))
+        return Percept({SEMANTIC: shown}, {MEANING: meaning}, faces=_faces(heads), news=True)
 
 
 def trust(meaning: np.ndarray) -> float:

@@ -15,6 +15,7 @@ from foveate.models.geometry.sizes import working_size
 _SAMPLES = 24  # along each side of a match's window
 _GLIMPSE = 3  # working pixels between the samples that are taken of the whole frame
 _MARGIN, _LEAST_MARGIN = 0.35, 0.005  # around a match: of its size, and of the frame's long side
+_SWERVE = 0.008  # of the frame
 _SAME = 1.5  # the most that a thing's color grows or shrinks while it is only moving
 _NEW = 2  # samples of a color, beyond that growth, which show that something has come into view
 
@@ -48,13 +49,17 @@ class Pursuit:
         None if more of a color has come into view, or the best match has changed or got away.
         """
         for now, then in zip(self._glimpse(frame), self._amounts, strict=True):
-            if now > _SAME * then + _NEW:
+            if now > _SAME * then + min(then, _NEW):
                 return None
         kept = []
         for quarry in self._quarries:
             carried = motion.region(quarry.region)
-            count, middle = self._spot(frame, quarry, carried.place + quarry.step)
+            expected = carried.place + quarry.step
+            count, middle = self._spot(frame, quarry, expected)
             place = middle + quarry.offset
+            if count and abs(place - expected) > _SWERVE:  # its window may have cut it off
+                count, middle = self._spot(frame, quarry, place)
+                place = middle + quarry.offset
             seen = count and 0 < place.real < 1 and 0 < place.imag < 1
             few, many = sorted((count, quarry.count))
             if quarry is self._quarries[0] and not (seen and many < _SAME * few + _NEW):
