@@ -28,6 +28,7 @@ _FACE = 0.05  # of the frame's long side: a dull pink thing must be broader, to 
 # The shadow in a crease of skin is redder than any skin: under this level of red and this breadth.
 _DEEP, _CREASE = 110, 0.025
 _FLUSH = 0.35  # how near to the skin beside it a narrow pink is, where light shows through fingers
+_BLUISH = 0.25  # blue less green, over red: a pink that is bluer is no flush
 _FAINT = 60  # levels of color, below which such a speck is no match wherever it lies
 
 
@@ -57,7 +58,8 @@ def _is_skin(shape: Shape, name: str, breadth: float) -> bool:
             return True
         if green >= blue - 1:  # unlike a dark crimson
             return _is_part_of(shape, SKIN, _DEEP_BLENDS)
-    if name == "pink" and breadth < _RIM and _is_part_of(shape, SKIN, _FLUSH, _BESIDE / 2):
+    flushed = name == "pink" and breadth < _RIM and blue - green < _BLUISH * red
+    if flushed and _is_part_of(shape, SKIN, _FLUSH, _BESIDE / 2):
         return True
     likeness = answer(_table(SKIN), shape.paint)
     if name == "pink" and likeness >= _LIKELY and breadth < _FACE:
