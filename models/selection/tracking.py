@@ -14,6 +14,7 @@ from foveate.models.geometry.scene_motion import SceneMotion
 # Distances are fractions of the frame's sides.
 _GATE = 0.05  # how far from where it was expected a thing may be found again
 _SPRINT = 0.8  # and how much further for each second between two frames
+_FADED = 0.7  # of that: a peak that splits is followed into its strong part, though that is further
 _GRACE = 0.5  # seconds that a thing keeps its id while unseen
 _JITTER = 0.005  # a reported place trails the measured one by this much at most
 _RIM = 0.2  # the edge of the frame changes what is seen of a thing this near to it
@@ -168,7 +169,8 @@ class Tracker:
                     stale = track.seen < time - _GRACE
                     awaited = distance < gate / 2 and track.is_back(time)
                     doubts = (regions[i].target != old.target) + (-1 if awaited else stale)
-                    pairs.append((distance + gate * doubts, number, i))
+                    faded = max(old.score - regions[i].score, 0) / (old.score or 1)
+                    pairs.append((distance + gate * (doubts + _FADED * faded), number, i))
         found: dict[int, Track] = {}
         paired, left = set(), {}  # `left` has when each thing that is back was last seen
         for _, number, i in sorted(pairs):
