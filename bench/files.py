@@ -75,10 +75,14 @@ def transcode(footage: Path, out: Path, width: int | None = None) -> None:
     with av.open(str(footage)) as source, av.open(str(out), "w") as target:
         track = source.streams.video[0]
         track.codec_context.thread_type = "AUTO"
-        stream = form.add_video(target, (width or track.width, track.height), track.guessed_rate)
+        stream = form.add_video(
+            target,
+            (width or track.codec_context.width, track.codec_context.height),
+            track.guessed_rate,
+        )
         for frame in source.decode(track):
             if width:
-                frame.crop_left = frame.crop_right = (track.width - width) // 2
+                frame.crop_left = frame.crop_right = (track.codec_context.width - width) // 2
                 frame.apply_cropping(unaligned=True)
             frame.pict_type = av.video.frame.PictureType.NONE  # the encoder is to choose
             target.mux(stream.encode(frame))

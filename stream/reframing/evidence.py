@@ -20,7 +20,7 @@ _MATCH = 3.0  # a target's worth, where all of a frame's attention is worth 1
 _AIM = 0.05  # how much less it is worth at the crop's edge, besides
 _FACE = 0.12  # a face's worth in the crop's middle, besides the attention on it
 _HALVED = 0.2  # the cost of an edge through one
-_SPEAKER = 0.8  # what the one who speaks is worth on top
+_SPEAKER = 0.5  # what the one who speaks is worth on top
 # Room that is left on each side of a head, as a share of it. A close-up may lose some hair instead.
 _HEAD_SIZES, _HEAD_ROOM = (0.35, 0.6), (0.05, -0.15)  # the sizes are shares of the crop
 _SMALL_FACE = 0.06  # of the frame: a face under this is one of a crowd, and counts for less
