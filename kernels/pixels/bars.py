@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 _BLACK = 20  # video black is 16 where its range was mistaken for the full one
+_GLANCE = 9  # pixels between those that tell whether an edge may be black at all
 _FLAT = 6  # the most that a bar varies, once its noise is averaged down
 _LIT = 0.8  # of the picture's edge must differ from the bar: things on a black ground leave gaps
 _LEAST_PICTURE = 0.25  # of the frame; upright phone video in a wide frame fills 0.32
@@ -24,7 +25,10 @@ def black_bars(image: np.ndarray, before: Bars) -> Bars:
 
     That carries them through a dark scene, whose edge can't be told from them.
     """
-    if min(image.item(0, 0, 1), image.item(-1, -1, 1)) > _BLACK:
+    edges = image[0], image[-1], image[:, 0], image[:, -1]
+    if min(image.item(0, 0, 1), image.item(-1, -1, 1)) > _BLACK or not any(
+        max(edge[::_GLANCE, 1].tolist()) <= _BLACK for edge in edges
+    ):
         return Bars()
     level = np.maximum(np.maximum(image[..., 0], image[..., 1]), image[..., 2])
     lit = level > min(min(level.item(0, 0), level.item(-1, -1)) + _FLAT, _BLACK)

@@ -33,6 +33,7 @@ _DOUBTFUL = 0.6  # a misfit, in samples, from which the frame may show something
 _FADED = -0.5  # a gain that only fits by fading the earlier frame out
 _RELIT = 1.2  # a factor of light past which clipping leaves more change than things that move
 _DEEP_BANDS = 1.9  # the same for the lightest line over the darkest, as in half a flash
+_FLASH_EDGES = 6  # between lit lines and dark ones. A fence that slides past has more.
 _DIM = 0.03  # a level that is added to both sides of that factor, so that noise makes none
 # Distances are fractions of the frame.
 _JERK = 0.004  # a step this far from the mean one is no error of measurement
@@ -234,7 +235,9 @@ def _expected(
 def _is_relit(then: _Past, now: _Past, fit: Fit) -> bool:
     """By the fit's exposure, which can go astray, and by the means, which a turn changes too."""
     if fit.bands is not None and fit.bands.max() > _DEEP_BANDS * fit.bands.min():
-        return True
+        lit = fit.bands.ravel() > (fit.bands.max() * fit.bands.min()) ** 0.5
+        if np.count_nonzero(np.diff(lit)) <= _FLASH_EDGES:
+            return True
     before, after = (float(mean(frame.luma.reshape(-1))) + _DIM for frame in (then, now))
     fitted = before + fit.warp[GAIN] * (before - _DIM) + fit.warp[OFFSET]
     if then.blank:
