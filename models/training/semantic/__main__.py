@@ -15,6 +15,7 @@ from foveate.models.training import blend
 from foveate.models.training.gaze import photos
 from foveate.models.training.semantic import backbone, student, teacher
 from foveate.models.training.semantic.heads import heads
+from foveate.models.training.semantic.quantize import quantized
 from foveate.models.training.semantic.views import Lesson, Views
 
 
@@ -41,7 +42,7 @@ def main() -> None:
             (others if photo.gaze is None else watched).append(Lesson.of(photo, label, marked))
     views, net = Views(watched, others, seeded()), student.Student()
     student.fit(net, views, args.steps, args.work / "student.pt")
-    NETWORK.write_bytes(net.to_onnx())
+    NETWORK.write_bytes(quantized(net.to_onnx(), every))
     blend.refit(args.data)
 
 
