@@ -34,6 +34,7 @@ _FADED = -0.5  # a gain that only fits by fading the earlier frame out
 _RELIT = 1.2  # a factor of light past which clipping leaves more change than things that move
 _DEEP_BANDS = 1.9  # the same for the lightest line over the darkest, as in half a flash
 _FLASH_EDGES = 6  # between lit lines and dark ones. A fence that slides past has more.
+_UNVEILED = 0.3  # the share of flicker that counts on a drive, where near things uncover far ones
 _DIM = 0.03  # a level that is added to both sides of that factor, so that noise makes none
 # Distances are fractions of the frame.
 _JERK = 0.004  # a step this far from the mean one is no error of measurement
@@ -173,6 +174,7 @@ class Change(OnCells):
         if parallax:
             total = parts.sum(axis=0)
             parts *= (total - parallax.stray).clip(0) / (total + 1e-9)
+            parts[change.FLICKER] *= _UNVEILED
         cell = change.onset_cell(self._recent[change.HABITUATION], parts, colors)
         change.accumulate_into(self._recent, parts, elapsed, cell)
         if now.step or parts.any():

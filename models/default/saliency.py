@@ -19,7 +19,7 @@ from foveate.models.selection.weighting import share_of
 
 _FLAT = 0.01  # with no contrast above this, about three gray levels, nothing stands out
 _LINGERING = 0.15  # seconds by which eyes trail what they see. It also evens out the looks.
-_DOUBT = 0.1  # lost change, with white on black at 1, that makes it look where attention lies
+_DOUBT = 0.08  # lost change, with white on black at 1, that makes it look where attention lies
 _LOGITS, _CONTRAST, _MOTION, _LOST = range(4)  # what it carries along
 
 
