@@ -68,8 +68,8 @@ def counts(cells: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 
 def density(fixated: np.ndarray, sigma: float) -> np.ndarray:
     """Counts, blurred by a Gaussian of `sigma` cells. What spreads past the edge is lost."""
-    down, across = (blur_matrix(side, sigma) for side in fixated.shape)
-    return down @ fixated @ across
+    size = 2 * round(4 * sigma) + 1  # matrix products would wake BLAS's threads, which then spin
+    return cv2.GaussianBlur(fixated, (size, size), sigma, borderType=cv2.BORDER_CONSTANT)
 
 
 @lru_cache(maxsize=64)
