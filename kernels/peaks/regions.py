@@ -6,7 +6,6 @@ from foveate.kernels.compiled import compiled
 
 _EDGE = 0.4  # a region ends where the map has fallen to this share of its peak
 _SHOULDER = 0.8  # a peak that meets a higher one above this share of its height is part of it
-_ROW = 16  # the bit at which a queued cell's row starts: a shift is far quicker than a division
 
 
 @compiled
@@ -62,9 +61,9 @@ def _grow(
     edge, apart = _EDGE * peak, True
     left, top, right, bottom = float(columns), float(rows), 0.0, 0.0
     mass = sum_x = sum_y = 0.0
-    queue[0], owners[seed], taken, queued = seed // columns << _ROW | seed % columns, label, 0, 1
+    queue[0], owners[seed], taken, queued = seed, label, 0, 1
     while taken < queued:
-        y, x = queue[taken] >> _ROW, queue[taken] & (1 << _ROW) - 1
+        y, x = queue[taken] // columns, queue[taken] % columns
         taken += 1
         here = values[y, x]
         weight = (here - edge) ** 2  # fades to nothing at the edge, so the center moves smoothly
@@ -78,7 +77,7 @@ def _grow(
                 elif owners[v * columns + u]:
                     apart &= owners[v * columns + u] == label or min(here, there) < _SHOULDER * peak
                 elif there <= here or there >= _SHOULDER * peak:
-                    owners[v * columns + u], queue[queued] = label, v << _ROW | u
+                    owners[v * columns + u], queue[queued] = label, v * columns + u
                     queued += 1
             left, right = min(left, x + reach * dx), max(right, x + reach * dx)
             top, bottom = min(top, y + reach * dy), max(bottom, y + reach * dy)

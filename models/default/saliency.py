@@ -65,8 +65,10 @@ class Saliency(OnCells):
         if self._carried is None or earlier.onset or self._behind:
             return None
         self._behind = earlier.news  # it catches up in the next frame, since this one is slow
-        carried, doubt = self._moved(self._carried, earlier) or (None, math.inf)
-        if carried is None or doubt > _DOUBT:
+        if not (moved := self._moved(self._carried, earlier)):
+            return None
+        carried, doubt = moved
+        if doubt > _DOUBT:
             return None
         self._carried = carried
         percept = gaze(carried[_LOGITS], self._shares, self._center_bias)

@@ -31,7 +31,7 @@ _HALF_SIZE = 0.05  # a head this wide gets half the credit for size
 
 
 class Semantic(Cue):
-    rate = 5.0  # meaning changes slowly, but at 3 the agreement with gaze on sport falls clearly
+    rate = 5.0  # meaning changes slowly, but at 3 the agreement with gaze on video falls clearly
     patience = 2.0
 
     def size(self, size_wh: Size, settings: Settings) -> Size:

@@ -159,12 +159,12 @@ class Tracker:
 
         The `goal` is never dropped, or a head on its way there would turn straight back.
         """
-        places = [(i, complex(region.x, region.y)) for i, region in enumerate(regions)]
+        places = [region.place for region in regions]
         pairs = []
         for number, track in enumerate(self.tracks):
             expected, old = track.place, track.region
             gate = _GATE + _SPRINT * elapsed + min(old.right - old.left, old.bottom - old.top) / 4
-            for i, place in places:
+            for i, place in enumerate(places):
                 if (distance := abs(place - expected)) < gate:
                     stale = track.seen < time - _GRACE
                     awaited = distance < gate / 2 and track.is_back(time)

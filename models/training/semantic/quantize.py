@@ -9,8 +9,9 @@ from onnxruntime import quantization
 
 from foveate.kernels.pixels.pictures import resize
 from foveate.models.training.gaze import Photo
+from foveate.models.training.semantic.views import SIZE
 
-_SIZE, _EVERY = (320, 240), 50  # one photo with gaze in so many sets the ranges
+_EVERY = 50  # one photo with gaze in so many sets the ranges
 # Convolutions that stay in floats. The first has three channels, which integers make slower, and
 # the head's ten give the logits their precision.
 _FIRST, _LAST = 1, 10
@@ -23,7 +24,7 @@ class _Pictures(quantization.CalibrationDataReader):
 
     def get_next(self) -> dict[str, np.ndarray] | None:
         photo = next(self._left, None)
-        return {"images": resize(photo.read(), _SIZE)[None]} if photo else None
+        return {"images": resize(photo.read(), SIZE)[None]} if photo else None
 
 
 def quantized(network: bytes, photos: list[Photo]) -> bytes:
