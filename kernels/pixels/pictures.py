@@ -1,11 +1,14 @@
 """Checking and resizing the pictures that callers hand in."""
 
+import math
 from functools import lru_cache
 
 import cv2
 import numpy as np
 
 from foveate.kernels.compiled import compiled
+
+_TAPS = 4  # rows that are added up in one pass
 
 
 def as_bgr(image: np.ndarray) -> np.ndarray:
@@ -47,62 +50,59 @@ def resize(image: np.ndarray, size_wh: tuple[int, int]) -> np.ndarray:
     if width < size_wh[0] or height < size_wh[1]:
         least = min(width, size_wh[0]), min(height, size_wh[1])
         return cv2.resize(resize(image, least), size_wh, interpolation=cv2.INTER_LINEAR)
-    rows = np.ascontiguousarray(image).reshape(height, -1)
-    rows.flags.writeable = False  # one compiled version then serves read-only pictures too
-    line = np.zeros(3 * width + 1, np.uint16)
-    # Each pixel's three 16-bit channels, read as one 64-bit number, are weighed by one multiply.
-    pixels = np.ndarray(width, "<u8", line, strides=6)
-    small = np.empty((size_wh[1], size_wh[0], 3), np.uint8)
-    _shrink(rows, *_shares(height, size_wh[1]), *_shares(width, size_wh[0]), line, pixels, small)
+    return cv2.transpose(turned_small(np.ascontiguousarray(image), size_wh))
+
+
+def turned_small(
+    image: np.ndarray, size_wh: tuple[int, int], used: int | None = None
+) -> np.ndarray:
+    """The first `used` columns of a contiguous picture, averaged down to a size, and transposed.
+
+    Rows add up many pixels at a time. So this shrinks the height, turns, and does so again.
+    """
+    (width, height), (rows, columns, *channels) = size_wh, image.shape
+    length = image.size // rows
+    # One block serves both. Two large ones would go back to the system on each frame.
+    scratch, small = (
+        np.empty((2, height, length), np.uint8),
+        np.empty((width, height, *channels), np.uint8),
+    )
+    short, turned = scratch[0], scratch[1].reshape(columns, height, *channels)
+    _fill_shorter(image.reshape(rows, length), short)
+    cv2.transpose(short.reshape(height, columns, *channels), turned)
+    _fill_shorter(turned.reshape(columns, -1)[:used], small.reshape(width, -1))
     return small
 
 
-@lru_cache(maxsize=64)
+def _fill_shorter(rows: np.ndarray, short: np.ndarray) -> None:
+    rows.setflags(write=False)  # one compiled version then serves read-only pictures too
+    _fill_averages(rows, *_shares(len(rows), len(short)), short)
+
+
+@lru_cache(maxsize=256)
 def _shares(source: int, result: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each result pixel, its first source pixel, and the 256ths that it takes from there on."""
-    taps = source // result if source % result == 0 else min(source // result + 2, source)
-    first, shares = np.empty(result, np.uint32), np.empty((result, taps), np.uint16)
-    _fill_shares(source, first, shares)
-    return first, shares
+    """For each result row, its source rows, and the 256ths that it takes from each."""
+    spanned = (source - math.gcd(source, result) - 1) // result + 2  # by one result row, at most
+    starts = np.arange(result)[:, None] * source
+    rows = starts // result + np.arange(_TAPS * math.ceil(spanned / _TAPS))
+    covered = (rows + 1) * result - starts  # where `source` is all of the result row
+    edges = np.minimum((256 * covered + source // 2) // source, 256)
+    shares = np.diff(edges, prepend=0).astype(np.uint16)
+    return np.minimum(rows, source - 1).astype(np.uint32), shares
 
 
 @compiled
-def _fill_shares(source: int, first: np.ndarray, shares: np.ndarray) -> None:
-    result, taps = shares.shape
-    for i in range(result):
-        first[i], given = min(i * source // result, source - taps), 0
-        for tap in range(taps):
-            covered = (first[i] + tap + 1) * result - i * source  # where `source` is all of it
-            edge = min(max((256 * covered + source // 2) // source, 0), 256)
-            shares[i, tap], given = edge - given, edge
-
-
-@compiled
-def _shrink(
-    rows: np.ndarray,
-    first_row: np.ndarray,
-    row_shares: np.ndarray,
-    first_column: np.ndarray,
-    column_shares: np.ndarray,
-    line: np.ndarray,
-    pixels: np.ndarray,
-    small: np.ndarray,
+def _fill_averages(
+    rows: np.ndarray, taken: np.ndarray, shares: np.ndarray, short: np.ndarray
 ) -> None:
-    length, totals = rows.shape[1], np.empty(len(first_column), np.uint64)
-    for y in range(len(first_row)):
-        for i in range(length):
-            line[i] = 128  # rounds to nearest
-        for tap in range(row_shares.shape[1]):
-            row, share = rows[first_row[y] + tap], row_shares[y, tap]
-            for i in range(length if share else 0):
-                line[i] += share * row[i]
-        for i in range(length):
-            line[i] >>= 8
-        for x in range(len(totals)):
-            totals[x] = 0x80_0080_0080
-        for tap in range(np.uint64(column_shares.shape[1])):
-            for x in range(len(totals)):
-                totals[x] += pixels[first_column[x] + tap] * column_shares[x, tap]
-        for x in range(len(totals)):
-            for channel in range(3):
-                small[y, x, channel] = totals[x] >> np.uint64(16 * channel + 8)
+    sums = np.empty(rows.shape[1], np.uint16)
+    for y in range(len(short)):
+        for tap in range(0, shares.shape[1], _TAPS):
+            a, b, c, d = taken[y, tap], taken[y, tap + 1], taken[y, tap + 2], taken[y, tap + 3]
+            p, q, r, s = shares[y, tap], shares[y, tap + 1], shares[y, tap + 2], shares[y, tap + 3]
+            kept, half = np.uint16(tap > 0), np.uint16(128 * (tap == 0))  # rounds to nearest
+            for i in range(len(sums)):
+                more = p * rows[a, i] + q * rows[b, i] + r * rows[c, i] + s * rows[d, i]
+                sums[i] = kept * sums[i] + half + more
+        for i in range(len(sums)):
+            short[y, i] = sums[i] >> 8

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from foveate.kernels.compiled import compiled
+from foveate.kernels.pixels.pictures import turned_small
 
 Luma = tuple[float, float]  # the shares of blue and of red in luma, which fix a color matrix
 BT601, BT709, BT2020 = (0.114, 0.299), (0.0722, 0.2126), (0.0593, 0.2627)
@@ -21,12 +22,7 @@ def small_bgr(
     full_range: bool,
 ) -> np.ndarray:
     """Y, U and V planes, averaged down to a BGR picture. Rows may be padded past `widths`."""
-    width, height = size_wh
-    # Rows add up many pixels at a time. So shrink the height, turn, and shrink the height again.
-    turned = [
-        _shrink_rows(cv2.transpose(_shrink_rows(plane, height)[:, :used]), width)
-        for plane, used in zip(planes, widths, strict=True)
-    ]
+    turned = [turned_small(p, size_wh, used) for p, used in zip(planes, widths, strict=True)]
     return cv2.transpose(cv2.transform(cv2.merge(turned), _to_bgr(luma, full_range)))
 
 
@@ -74,30 +70,6 @@ def _to_yuv(luma: Luma, full_range: bool) -> np.ndarray:
 @cache
 def _to_bgr(luma: Luma, full_range: bool) -> np.ndarray:
     return np.linalg.inv(np.vstack([_to_yuv(luma, full_range), [0, 0, 0, 1]]))[:3]
-
-
-def _shrink_rows(plane: np.ndarray, count: int) -> np.ndarray:
-    out = np.empty((count, plane.shape[1]), np.uint8)
-    _average_rows(plane, np.empty(plane.shape[1], np.uint16), out)
-    return out
-
-
-@compiled
-def _average_rows(plane: np.ndarray, total: np.ndarray, out: np.ndarray) -> None:
-    """Each row counts by the share that it covers, in 256ths, so that sums fit in 16 bits."""
-    rows, count = len(plane), len(out)
-    for i in range(count):
-        for x in range(len(total)):
-            total[x] = 128
-        given = 0
-        for y in range(i * rows // count, ((i + 1) * rows + count - 1) // count):
-            covered = min((((y + 1) * count - i * rows) * 256 + rows // 2) // rows, 256)
-            weight, row = np.uint16(covered - given), plane[y]
-            for x in range(len(total)):
-                total[x] += weight * np.uint16(row[x])
-            given = covered
-        for x in range(len(total)):
-            out[i, x] = total[x] >> 8
 
 
 @compiled
