@@ -63,6 +63,8 @@ class FilterBank:
             whole[:, : shape[0] // band.step, : shape[1] // band.step]
             for whole, band in zip(self.uncropped, bands, strict=True)
         ]
+        self._spectrum = _floats(self._forward.output_array)
+        self._folded = [_floats(inverse.input_array) for inverse in self._inverses]
 
     def __call__(self, plane: np.ndarray) -> list[np.ndarray]:
         """Filter a float32 or complex64 plane.
@@ -71,10 +73,16 @@ class FilterBank:
         """
         if plane.shape != self.shape:
             raise ValueError(f"this bank filters planes of shape {self.shape}, not {plane.shape}")
-        _fill_padded(plane, self._rows, self._columns, self._forward.input_array)
+        canvas, (rows, columns) = self._forward.input_array, self.shape
+        canvas[:rows, :columns] = plane
+        canvas[:rows, columns:] = plane.take(self._columns, axis=1)
+        canvas[rows:] = canvas.take(self._rows, axis=0)
         self._forward.execute()
-        for (runs, gains), inverse in zip(self._spectra, self._inverses, strict=True):
-            _fill_folded_product(self._forward.output_array, runs, gains, inverse.input_array)
+        for passband, folded, inverse in zip(
+            self._spectra, self._folded, self._inverses, strict=True
+        ):
+            folded.fill(0)
+            _add_folded_product(self._spectrum, *passband, folded)
             inverse.execute()
         return self._responses
 
@@ -103,9 +111,9 @@ def _fast_length(least: int, block: int) -> int:
 
 
 def _mirrored(side: int, length: int, reach: int) -> np.ndarray:
-    """The source index of each place on a periodic canvas that starts with the plane itself."""
+    """The source index of each place past a plane's end, on a canvas that wraps to its start."""
     padded = np.pad(np.arange(side), (reach, length - side - reach), mode="symmetric")
-    return np.roll(padded, -reach).astype(np.uint32)
+    return np.roll(padded, -reach)[side:]
 
 
 @lru_cache(maxsize=128)
@@ -131,7 +139,7 @@ def _spectra(band: Band, rows: int, columns: int) -> tuple[np.ndarray, np.ndarra
         across_piece = np.arange(small_columns)
         inside = (start[:, None] <= across_piece) & (across_piece < stop[:, None])
         gains.append(pieces[piece][inside])
-    return np.vstack(runs).astype(np.uint32, order="C"), np.concatenate(gains).astype(np.complex64)
+    return np.vstack(runs).astype(np.uint32, order="C"), _floats(np.concatenate(gains))
 
 
 def _transfer(kernel: np.ndarray, shape: tuple[int, int], advance: int) -> np.ndarray:
@@ -145,28 +153,20 @@ def _transfer(kernel: np.ndarray, shape: tuple[int, int], advance: int) -> np.nd
 
 
 @compiled
-def _fill_padded(
-    plane: np.ndarray, rows: np.ndarray, columns: np.ndarray, canvas: np.ndarray
-) -> None:
-    width = plane.shape[1]
-    for y in range(len(rows)):
-        source, line = plane[rows[y]], canvas[y]
-        for x in range(width):
-            line[x] = source[x]
-        for x in range(width, len(columns)):
-            line[x] = source[columns[x]]
-
-
-@compiled
-def _fill_folded_product(
+def _add_folded_product(
     spectrum: np.ndarray, runs: np.ndarray, gains: np.ndarray, folded: np.ndarray
 ) -> None:
-    source, destination = spectrum.reshape(-1), folded.reshape(-1)
-    for i in range(len(destination)):
-        destination[i] = 0
-    used = np.uint64(0)  # unsigned indices need no check for wrap-around, and so vectorize
+    """Complex numbers come as pairs of floats, and indices unsigned, so that this vectorizes."""
+    used, one, two = np.uint64(0), np.uint64(1), np.uint64(2)
     for run in range(len(runs)):
         here, there, length = runs[run, 0], runs[run, 1], np.uint64(runs[run, 2])
         for i in range(length):
-            destination[there + i] += source[here + i] * gains[used + i]
+            source, gain, out = two * (here + i), two * (used + i), two * (there + i)
+            a, b, c, d = spectrum[source], spectrum[source + one], gains[gain], gains[gain + one]
+            folded[out] += a * c - b * d
+            folded[out + one] += a * d + b * c
         used += length
+
+
+def _floats(values: np.ndarray) -> np.ndarray:
+    return values.reshape(-1).view(np.float32)

@@ -7,15 +7,12 @@ from foveate.kernels.pixels.paint import tint
 
 _GAMMA = 0.75  # attention is peaked, and the lesser peaks should show too
 _OPACITY = 0.6  # at the peak, where the thing itself must still show through
-
-
-def _inferno(levels: np.ndarray) -> np.ndarray:
-    return cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO)
+_INFERNO = cv2.applyColorMap(np.arange(256, dtype=np.uint8), cv2.COLORMAP_INFERNO).reshape(256, 3)
 
 
 def _palette() -> np.ndarray:
     """Inferno from violet to yellow, fading in. Its black end would only soil the picture."""
-    colors = _inferno(np.linspace(90, 235, 256).astype(np.uint8)).reshape(256, 3)
+    colors = _INFERNO[np.linspace(90, 235, 256).astype(np.uint8)]
     alpha = 255 * _OPACITY * np.sin(np.linspace(0, np.pi / 2, 256)) ** 0.9
     return np.column_stack([colors, alpha.astype(np.uint8)])
 
@@ -32,4 +29,5 @@ def draw_heat(picture: np.ndarray, saliency: np.ndarray, width: int) -> None:
 
 def fill_colored(values: np.ndarray, picture: np.ndarray) -> None:
     """Show a map in 0..1 over the whole of a BGR picture."""
-    cv2.resize(_inferno(cv2.convertScaleAbs(values, alpha=255)), picture.shape[1::-1], picture)
+    colors = _INFERNO.take(cv2.convertScaleAbs(values, alpha=255), axis=0)
+    cv2.resize(colors, picture.shape[1::-1], picture)
