@@ -14,8 +14,8 @@ _BRIGHTER = 1.2  # a ratio of two pictures' means that only a change of light ex
 def structure(luma: np.ndarray) -> np.ndarray:
     """The contrast with the surround, over its local size: what stays when the light changes."""
     detail = luma - cv2.GaussianBlur(luma, (9, 9), 1.8)
-    detail -= detail.mean(axis=0)  # a rolling shutter's bands, either way
-    detail -= detail.mean(axis=1, keepdims=True)
+    for axis in (0, 1):  # a rolling shutter's bands, either way
+        detail -= cv2.reduce(detail, axis, cv2.REDUCE_AVG)
     return detail / np.sqrt(cv2.blur(detail * detail, (7, 7)) + _NOISE**2)
 
 
@@ -31,7 +31,7 @@ def is_blank(luma: np.ndarray) -> bool:
 def structures(then: np.ndarray, now: np.ndarray) -> np.ndarray:
     """For each picture its structure, and 1 where a change of light can't have hidden that."""
     planes = np.ones((2, 2, *now.shape), np.float32)
-    ratio = (now.mean() + _BLACK) / (then.mean() + _BLACK)
+    ratio = (cv2.mean(now)[0] + _BLACK) / (cv2.mean(then)[0] + _BLACK)
     for (detail, shown), luma, gain in zip(planes, (then, now), (1 / ratio, ratio), strict=True):
         if gain > _BRIGHTER:
             shown[:] = luma < _WHITE

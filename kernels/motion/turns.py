@@ -13,9 +13,10 @@ import numpy as np
 
 from foveate.kernels.motion.likeness import moved
 
-_COLUMNS = 64  # of the sphere's grid, along the picture's longer side
+_COLUMNS = 40  # of the sphere's grid, along the picture's longer side
 _ROLLS = np.radians([0, -7, 7, -14, 14])  # a tilted head rolls its camera as it pans
 _LEAST_OVERLAP = 0.12
+_CHANCE = 4.8  # the best score of nine in ten unrelated photos is under this, and 1% of turns'
 
 
 class _Globe(NamedTuple):
@@ -27,24 +28,24 @@ class _Globe(NamedTuple):
     weights: np.ndarray  # by roll and shift: what makes sums over unequal overlaps comparable
 
 
-def best_turn(then: np.ndarray, now: np.ndarray, lens: np.ndarray) -> tuple[float, np.ndarray]:
-    """The turn under which two planes of structure agree most: how surely, and its homography."""
+def best_turn(then: np.ndarray, now: np.ndarray, lens: np.ndarray) -> np.ndarray | None:
+    """The homography under which two planes of structure agree most, unless that is by chance."""
     globe = _globe(then.shape, tuple(lens.ravel().tolist()))
     earlier = _spectrum(cv2.remap(then, globe.samples[0], None, cv2.INTER_LINEAR))
-    scores = globe.weights * [
-        _correlation(earlier, _spectrum(cv2.remap(now, samples, None, cv2.INTER_LINEAR)))
-        for samples in globe.samples
-    ]
+    rolled = (cv2.remap(now, samples, None, cv2.INTER_LINEAR) for samples in globe.samples)
+    scores = globe.weights * [_correlation(earlier, _spectrum(plane)) for plane in rolled]
+    if scores.max() < _CHANCE:
+        return None
     roll, *shift = np.unravel_index(scores.argmax(), scores.shape)
     shape = globe.inside.shape[1:]
     before = np.argwhere(globe.inside[0])[::7]
     after = (before + shift) % scores.shape[1:]
     both = (after < shape).all(axis=1)
     products = globe.rays[roll][*after[both].T].T @ globe.rays[0][*before[both].T]
-    return float(scores.max()), lens @ nearest_rotation(products) @ np.linalg.inv(lens)
+    return _refined(then, now, lens @ nearest_rotation(products) @ np.linalg.inv(lens))
 
 
-def refined(then: np.ndarray, now: np.ndarray, forward: np.ndarray) -> np.ndarray:
+def _refined(then: np.ndarray, now: np.ndarray, forward: np.ndarray) -> np.ndarray:
     """Correct a homography that is off by a sample or two."""
     rest, shown = np.eye(3, dtype=np.float32), moved(np.ones(then.shape, np.uint8), forward)
     until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 2e-3)

@@ -6,11 +6,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from foveate.kernels.motion.likeness import color_shares, likeness, loose_likeness, structures
-from foveate.kernels.motion.turns import best_turn, refined
+from foveate.kernels.motion.turns import best_turn
 from foveate.models.geometry.camera import Camera
 from foveate.models.geometry.scene_motion import SceneMotion, grid_matrices
 
-_LENSES = (Camera.from_fov(30), Camera.from_fov(75))  # tried when the camera is not known
+_LENSES = tuple(map(Camera.from_fov, (65, 90, 30)))  # tried in turn when the camera is not known
 # Correlations of structure. Unrelated photos stay under 0.2 as they lie. A search finds turns that
 # give them up to 0.55, and 0.3 once that is weighed by the root of the overlap.
 _INTACT, _FOUND, _KEPT, _WEIGHED = 0.75, 0.6, 0.45, 0.3
@@ -44,14 +44,16 @@ def recognize(
     weighed, alike, step = max(map(judged, guesses), key=lambda verdict: verdict[0])
     if alike < _INTACT or weighed < _WEIGHED:
         into, _ = grid_matrices(shape)
-        lenses = [camera.pinhole(shape[::-1]) for camera in _LENSES] if lens is None else [lens]
-        turns = [best_turn(before[0], after[0], into @ each) for each in lenses]
-        _, turn = max(turns, key=lambda found: found[0])
-        searched = judged(SceneMotion.from_grid(refined(before[0], after[0], turn), shape))
-        # A search has many chances, so it must do well, and clearly better than the guesses.
-        least = _WEIGHED if searched[1] > _FOUND else 1.25 * _WEIGHED
-        if searched[0] > max(least, 1.15 * weighed):
-            weighed, alike, step = searched
+        lenses = (camera.pinhole(shape[::-1]) for camera in _LENSES) if lens is None else [lens]
+        for each in lenses:
+            if (turn := best_turn(before[0], after[0], into @ each)) is None:
+                break
+            searched = judged(SceneMotion.from_grid(turn, shape))
+            # A search has many chances, so it must do well, and clearly better than the guesses.
+            least = _WEIGHED if searched[1] > _FOUND else 1.25 * _WEIGHED
+            if searched[0] > max(least, 1.15 * weighed):
+                weighed, alike, step = searched
+                break
     return Recognition(step, alike >= _INTACT) if alike > _KEPT else None
 
 
