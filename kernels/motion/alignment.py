@@ -27,6 +27,7 @@ from foveate.kernels.subspace.linear import cholesky_in_place, dot
 _BLOCK = 8  # the side of the squares that vote on whether a warp fits
 _NOISE = 0.004  # one gray level
 _RESAMPLED = 0.06  # the misfit of a block under the true warp, if that moves it
+_WILD = 1.5  # the price of a wild warp, which fits anything by moving the frame out of view
 _MISFIT, _WEIGHT = WARP, WARP + 1  # the rows of the linear system that follow the warp's terms
 # How firmly each number is held at rest where the picture says little: a zoom more than a pan.
 _STIFFNESS = np.array([1e-4, 1e-4, 2e-3, 2e-3, 2e-3, 2e-3, 5e-4, 5e-4])
@@ -71,9 +72,15 @@ def align(
                 break
         moving = _block_misfit(now, predicted, slopes)
         if _votes(at_rest, moving) >= max(quorum, 1.5 * _votes(moving, at_rest)):
-            # A wild warp fits anything, by moving most of the frame out of view.
-            return Alignment(_typical(moving) + 1.5 * violence(warp - rest), warp, predicted)
+            return Alignment(_typical(moving) + _WILD * violence(warp - rest), warp, predicted)
     return Alignment(_typical(at_rest), still, exposed)
+
+
+def misfit_of(
+    warp: np.ndarray, now: np.ndarray, predicted: np.ndarray, slopes: np.ndarray
+) -> float:
+    """What `align` would report of a warp from rest."""
+    return _typical(_block_misfit(now, predicted, slopes)) + _WILD * violence(warp)
 
 
 def _refine_in_place(

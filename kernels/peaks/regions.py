@@ -6,6 +6,8 @@ from foveate.kernels.compiled import compiled
 
 _EDGE = 0.4  # a region ends where the map has fallen to this share of its peak
 _SHOULDER = 0.8  # a peak that meets a higher one above this share of its height is part of it
+_BOX, _PEAK = 2, 6  # where these are in a region's row
+_WAYS = np.array([(-1, 0), (0, -1), (1, 0), (0, 1)])  # x and y, toward each side of that box
 
 
 @compiled
@@ -29,10 +31,10 @@ def regions(values: np.ndarray, least: float, most: int) -> np.ndarray:
                     place -= 1
                 peaks[place] = y * columns + x
                 count += 1
-    owners, queue = np.zeros(values.size, np.int64), np.empty(values.size, np.int64)
-    table, kept = np.empty((most, 7)), 0
+    owners, queue = np.zeros((rows, columns), np.uint32), np.empty((values.size, 2), np.uint32)
+    table, kept = np.empty((most, _PEAK + 1)), 0
     for rank in range(count):
-        if kept < most and not owners[peaks[rank]]:
+        if kept < most and not owners[peaks[rank] // columns, peaks[rank] % columns]:
             kept += _grow(values, peaks[rank], rank + 1, owners, queue, table[kept])
     return table[:kept]
 
@@ -57,31 +59,38 @@ def _grow(
 ) -> bool:
     """Flood downhill from a peak and describe the region. False if it is only a shoulder."""
     rows, columns = values.shape
-    peak = values[seed // columns, seed % columns]
-    edge, apart = _EDGE * peak, True
-    left, top, right, bottom = float(columns), float(rows), 0.0, 0.0
+    y, x = seed // columns, seed % columns
+    peak = values[y, x]
+    edge, shoulder, apart = _EDGE * peak, _SHOULDER * peak, True
     mass = sum_x = sum_y = 0.0
-    queue[0], owners[seed], taken, queued = seed, label, 0, 1
+    for side in range(len(_WAYS)):
+        row[_BOX + side] = -np.inf  # how far it reaches that way
+    queue[0, 0], queue[0, 1], owners[y, x], taken, queued = y, x, label, 0, 1
     while taken < queued:
-        y, x = queue[taken] // columns, queue[taken] % columns
-        taken += 1
+        y, x, taken = queue[taken, 0], queue[taken, 1], taken + 1
         here = values[y, x]
         weight = (here - edge) ** 2  # fades to nothing at the edge, so the center moves smoothly
         mass, sum_x, sum_y = mass + weight, sum_x + weight * x, sum_y + weight * y
-        for dy, dx in ((0, 1), (0, -1), (1, 0), (-1, 0)):
-            v, u, reach = y + dy, x + dx, 0.5
-            if 0 <= v < rows and 0 <= u < columns:
+        for side in range(len(_WAYS)):
+            dx, dy = _WAYS[side, 0], _WAYS[side, 1]
+            v, u, reach = np.uint32(y + dy), np.uint32(x + dx), 0.5  # -1 wraps to past the end
+            if v < rows and u < columns:
                 there = values[v, u]
                 if there < edge:
                     reach = (here - edge) / (here - there)  # where the edge falls between cells
-                elif owners[v * columns + u]:
-                    apart &= owners[v * columns + u] == label or min(here, there) < _SHOULDER * peak
-                elif there <= here or there >= _SHOULDER * peak:
-                    owners[v * columns + u], queue[queued] = label, v * columns + u
+                elif owners[v, u]:
+                    apart &= (owners[v, u] == label) | (min(here, there) < shoulder)
+                elif (there <= here) | (there >= shoulder):
+                    owners[v, u], queue[queued, 0], queue[queued, 1] = label, v, u
                     queued += 1
-            left, right = min(left, x + reach * dx), max(right, x + reach * dx)
-            top, bottom = min(top, y + reach * dy), max(bottom, y + reach * dy)
-    for i, place in enumerate((sum_x / mass, sum_y / mass, left, top, right, bottom)):
-        row[i] = (place + 0.5) / (rows if i % 2 else columns)
-    row[6] = peak
+            row[_BOX + side] = max(row[_BOX + side], x * dx + y * dy + reach)
+    row[0], row[1], row[_BOX], row[_BOX + 1] = (
+        sum_x / mass,
+        sum_y / mass,
+        -row[_BOX],
+        -row[_BOX + 1],
+    )
+    for i in range(_PEAK):
+        row[i] = (row[i] + 0.5) / (rows if i % 2 else columns)
+    row[_PEAK] = peak
     return apart

@@ -141,7 +141,8 @@ def _scaled(image: np.ndarray, gain: float, blue: float, green: float, red: floa
 @compiled
 def _held_back(gain: np.float32, b: np.float32, g: np.float32, r: np.float32) -> np.float32:
     """Where a channel would clip, all three are held back, since clipping turns orange yellow."""
-    return min(gain, np.float32(255) / max(b, g, r, np.float32(1)))
+    brightest = max(b, g, r)
+    return gain if gain * brightest <= np.float32(255) else np.float32(255) / brightest
 
 
 @compiled
@@ -150,12 +151,7 @@ def look_up(image: np.ndarray, table: np.ndarray) -> np.ndarray:
     entries = np.empty(image.shape[:2], np.uint8)
     values, flat = image.reshape(-1), entries.reshape(-1)
     for i in range(len(flat)):
-        blue, green, red = (
-            _LEVEL[values[3 * i]],
-            _LEVEL[values[3 * i + 1]],
-            _LEVEL[values[3 * i + 2]],
-        )
-        flat[i] = table[np.uint32((blue * LEVELS + green) * LEVELS + red)]
+        flat[i] = table[_entry(values[3 * i], values[3 * i + 1], values[3 * i + 2])]
     return entries
 
 
@@ -170,21 +166,27 @@ def centroid(
     (rows, columns, _), most = image.shape, np.float32(gains[0])
     to_b, to_g, to_r = np.float32(gains[1]), np.float32(gains[2]), np.float32(gains[3])
     count = across = down = 0
-    for y in range(step // 2, rows, step):
-        for x in range(step // 2, columns, step):
+    for y in range(np.uint32(step // 2), np.uint32(rows), np.uint32(step)):
+        for x in range(np.uint32(step // 2), np.uint32(columns), np.uint32(step)):
             b, g, r = image[y, x, 0] * to_b, image[y, x, 1] * to_g, image[y, x, 2] * to_r
             scale = _held_back(most, b, g, r)
-            on = answer(table, (float(b * scale), float(g * scale), float(r * scale))) >= MATCH
-            count, across, down = count + on, across + on * x, down + on * y
+            on = (
+                table[_entry(np.uint8(b * scale), np.uint8(g * scale), np.uint8(r * scale))]
+                >= MATCH
+            )
+            count, across, down = count + on, across + on * np.int64(x), down + on * np.int64(y)
     share = 1 / max(count, 1)
     return count, complex((across * share + 0.5) / columns, (down * share + 0.5) / rows)
 
 
-@compiled
 def answer(table: np.ndarray, paint: Paint) -> int:
     """The table's entry for one color."""
-    blue, green, red = _LEVEL[int(paint[0])], _LEVEL[int(paint[1])], _LEVEL[int(paint[2])]
-    return table[(blue * LEVELS + green) * LEVELS + red]
+    return table.item(_entry(*map(np.uint8, paint)))
+
+
+@compiled
+def _entry(blue: np.uint8, green: np.uint8, red: np.uint8) -> np.uint32:
+    return np.uint32((_LEVEL[blue] * LEVELS + _LEVEL[green]) * LEVELS + _LEVEL[red])
 
 
 @compiled

@@ -1,5 +1,6 @@
 """From a map of logits to the chance that a person looks at each cell."""
 
+import cv2
 import numpy as np
 from numpy import float32 as f32
 
@@ -8,6 +9,7 @@ from foveate.kernels.compiled import compiled
 _ANYWHERE = 0.3  # how much a change counts where no attention lies
 _STIRRING = 0.25  # on the motion map: a thing has begun to move, or has come into view
 _NEWS = 2.5  # a difference of logits past which a look has found something else, and not noise
+_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
 @compiled
@@ -26,22 +28,12 @@ def add_doubt(
     return float(most)
 
 
-@compiled
 def lingered(
     logits: np.ndarray, before: np.ndarray, lost: np.ndarray, kept: float, doubt: float
 ) -> np.ndarray:
     """With the share `kept` of the earlier logits, less within a cell of where change was lost."""
-    rows, columns = logits.shape
-    mixed = np.empty_like(logits)
-    for y in range(rows):
-        above, here, below = lost[max(y - 1, 0)], lost[y], lost[min(y + 1, rows - 1)]
-        for x in range(columns):
-            beside = max(here[max(x - 1, 0)], here[min(x + 1, columns - 1)])
-            near = max(here[x], above[x], below[x], beside)
-            share = f32(kept) * max(f32(1) - near / f32(doubt), f32(0))
-            step = before[y, x] - logits[y, x]
-            mixed[y, x] = logits[y, x] + share * step / (f32(1) + (step / f32(_NEWS)) ** 2)
-    return mixed
+    share, step = np.maximum(kept - kept / doubt * cv2.dilate(lost, _CROSS), 0), before - logits
+    return logits + share * step / (1 + np.square(step / _NEWS))
 
 
 @compiled

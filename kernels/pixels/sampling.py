@@ -23,10 +23,11 @@ def sampled(image: np.ndarray, box: Box, size_wh: tuple[int, int]) -> np.ndarray
     rows = _picks(box[1], box[3], size_wh[1], image.shape[0])
     result = np.empty((len(rows), len(columns), 3), np.uint8)
     for y in range(len(rows)):
-        source, line = image[rows[y]], result[y]
+        row = rows[y]
         for x in range(len(columns)):
             at = columns[x]
-            line[x, 0], line[x, 1], line[x, 2] = source[at, 0], source[at, 1], source[at, 2]
+            b, g, r = image[row, at, 0], image[row, at, 1], image[row, at, 2]
+            result[y, x, 0], result[y, x, 1], result[y, x, 2] = b, g, r
     return result
 
 

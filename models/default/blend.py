@@ -19,9 +19,10 @@ BLEND = WEIGHTS / "blend.json"
 # Much of the time, people who watch video rest their eyes near the middle, with little regard for
 # what is there. This pull, in units of the readout's, is cross-validated on the training clips.
 _RESTING_PULL = 3.0
-_LONE, _PLAIN_MOTION = 8.0, 0.6  # its weight, and the motion past which more counts no more
-_ONE, _MANY = 14.0, 22.0  # cells that move, when that is one small thing and when it is more
+_LONE, _PLAIN_MOTION = 15.0, 0.45  # its weight, and the motion past which more counts no more
+_ONE, _MANY = 18.0, 30.0  # cells that move, when that is one small thing and when it is more
 _VIVID, _DULLING = 0.48, 4.0  # saturation times rarity, and the logits that are lost at half of it
+_SYNCHRONY = 0.2  # viewers agree more on video than on the photos that taught the readout most
 _SURROUND = 17, 3.0  # its size and σ, in cells
 
 
@@ -36,18 +37,17 @@ class Shares(NamedTuple):
     pull_x: float
     pull_y: float
     resting: float  # idle gaze, as a multiple of the rest
+    lone: float = 0.0  # of motion that has little other beside it, where the network is silent
 
 
-def joined(
-    seen: Percept, fitted: Shares, semantic: float = 1, motion: float = 1, flicker: float = 1
-) -> tuple[np.ndarray, Shares]:
+def joined(seen: Percept, fitted: Shares, semantic: float = 1) -> tuple[np.ndarray, Shares]:
     """The log density of gaze with no center bias, at most 0, and the shares that gave it.
 
-    The readout counts alone where there is no network, or it sees nothing that it knows. The last
-    three arguments are how much of those channels is asked for, from 0 to 1.
+    The readout counts alone where there is no network, or it sees nothing that it knows.
+    `semantic` is how much of the network is asked for, from 0 to 1.
     """
-    logits, moving = seen.features[STRIKING], MOTION in seen.maps
-    shares = Shares(1, 0, 0, 0, 0, *center_pull(), resting=moving)
+    logits = seen.features[STRIKING]
+    shares = Shares(1, 0, 0, 0, 0, *center_pull(), resting=MOTION in seen.maps, lone=1)
     if trusted := semantic * trust(seen.features[MEANING]) if MEANING in seen.features else 0:
         shares = Shares(*(a + trusted * (b - a) for a, b in zip(shares, fitted, strict=True)))
         meaning = seen.features[MEANING]
@@ -55,11 +55,24 @@ def joined(
         lowered = meaning - shares.surround * surround
         lowered[1:] += shares.drop * (meaning[:-1] - meaning[1:])
         logits = shares.striking * _with_vivid(logits, seen, trusted) + shares.meaning * lowered
-        if moving:
-            logits += shares.change * (motion * seen.maps[MOTION] + flicker * seen.maps[FLICKER])
-    if moving and trusted < 1:
-        logits = logits + (1 - trusted) * motion * _lone(seen.maps[MOTION])
     return logits - logits.max(), shares
+
+
+def with_change(
+    logits: np.ndarray, seen: Percept, shares: Shares, motion: float = 1, flicker: float = 1
+) -> np.ndarray:
+    """Add what moves in this very frame, as far as those two channels are asked for."""
+    if (moving := seen.maps.get(MOTION)) is None:
+        return logits
+    if shares.lone:
+        logits = logits * (1 + motion * shares.lone * _SYNCHRONY)
+    if shares.change:
+        logits = logits + shares.change * (motion * moving + flicker * seen.maps[FLICKER])
+    # The readout misses a faint thing that moves where little else does.
+    if shares.lone and (alone := min((_MANY - moving_cells(moving)) / (_MANY - _ONE), 1.0)) > 0:
+        power = np.square(np.minimum(moving, _PLAIN_MOTION))
+        logits = logits + motion * shares.lone * alone * _LONE * power
+    return logits
 
 
 def _with_vivid(logits: np.ndarray, seen: Percept, trusted: float) -> np.ndarray:
@@ -69,11 +82,10 @@ def _with_vivid(logits: np.ndarray, seen: Percept, trusted: float) -> np.ndarray
     return logits + trusted * np.maximum(least - logits, 0)
 
 
-def _lone(motion: np.ndarray) -> np.ndarray:
-    """Logits for a thing that moves where little else does, which the readout misses if faint."""
-    power = np.minimum(motion, _PLAIN_MOTION) ** 2
-    cells = float(power.sum()) / (float(power.max()) + 1e-9)
-    return _LONE * min(max((_MANY - cells) / (_MANY - _ONE), 0.0), 1.0) * power
+def moving_cells(motion: np.ndarray) -> float:
+    """How many cells the motion would fill, if all of it were as plain as the plainest."""
+    plain = np.minimum(motion, _PLAIN_MOTION)
+    return float(np.vdot(plain, plain)) / (plain.item(plain.argmax()) ** 2 + 1e-9)
 
 
 def gaze(logits: np.ndarray, shares: Shares, center_bias: float) -> Percept:

@@ -110,7 +110,7 @@ class Change(OnCells):
         known = None
         if now.expected or any(past.expected for past in between):
             known = warp_of(earlier.then(now.expected).inverse().matrix, shape)
-        fit = self._ego.fit(then.luma, now.luma, span, known)
+        fit = self._ego.fit(then.luma, now.luma, now.time, span, known)
         if known is not None and not violence(fit.warp - known):
             now.step = now.expected
         elif violence(fit.warp):

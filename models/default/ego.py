@@ -1,14 +1,17 @@
 """Fitting what the camera itself does to the picture: its motion, its exposure and its shutter."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from foveate.kernels.motion.alignment import align
+from foveate.kernels.motion.alignment import align, misfit_of
 from foveate.kernels.motion.bands import bands, is_striped
 from foveate.kernels.motion.warp import GAIN, WARP, gradients, predict
 
 _CLEAN = 0.15  # a misfit, in samples, that leaves no room for bands
+_COASTING = 0.05  # seconds for which a warp may be carried on without a search,
+_AS_WELL = 1.06  # while its misfit is within this factor of what the search left
 
 
 class Fit(NamedTuple):
@@ -27,6 +30,7 @@ class EgoMotion:
     def __init__(self) -> None:
         self._rate = np.zeros(WARP)  # the warp per second
         self.misfit = 0.0  # of the last fit that was kept
+        self._searched = -math.inf, 0.0  # when the last search was, and its misfit
 
     def keep(self, fit: Fit, span: float) -> None:
         self._rate, self.misfit = fit.warp / span, fit.misfit
@@ -36,18 +40,36 @@ class EgoMotion:
         self.misfit += (fit.misfit - self.misfit) / 4
 
     def halt(self) -> None:
-        self._rate = np.zeros(WARP)
+        self._rate, self._searched = np.zeros(WARP), (-math.inf, 0.0)
 
-    def fit(self, then: np.ndarray, now: np.ndarray, span: float, known: np.ndarray | None) -> Fit:
+    def fit(
+        self, then: np.ndarray, now: np.ndarray, time: float, span: float, known: np.ndarray | None
+    ) -> Fit:
         """For luma planes `span` seconds apart. `known` is about the warp, if that is known."""
-        guess = self._rate * span
+        guess, slopes, (searched, usual) = self._rate * span, gradients(now), self._searched
+        if known is None and time - searched < _COASTING:
+            predicted = predict(then, now, guess)
+            if (misfit := misfit_of(guess, now, predicted, slopes)) < _AS_WELL * usual + 0.005:
+                return Fit(misfit, guess, predicted, slopes, None)
+        best = self._search(then, now, slopes, guess, known)
+        self._searched = time if best.bands is None else -math.inf, best.misfit
+        return best
+
+    def _search(
+        self,
+        then: np.ndarray,
+        now: np.ndarray,
+        plain_slopes: np.ndarray,
+        guess: np.ndarray,
+        known: np.ndarray | None,
+    ) -> Fit:
         rest = np.zeros(WARP) if known is None else known
         if known is not None:
             guess[:GAIN] = known[:GAIN]
 
         def aligned(gains: np.ndarray | None) -> Fit:
             luma = now if gains is None else now / gains
-            slopes = gradients(luma)
+            slopes = plain_slopes if gains is None else gradients(luma)
             found = align(then, luma, slopes, guess, steps=3, rest=rest)
             if found.misfit > 1.25 * self.misfit + 0.05:
                 found = align(then, luma, slopes, found.warp, steps=8, rest=rest)

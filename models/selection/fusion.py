@@ -1,6 +1,5 @@
 """Joining the cues' maps into one, and finding what competes in it."""
 
-import cv2
 import numpy as np
 
 from foveate.kernels.peaks.regions import regions
@@ -59,7 +58,7 @@ def fuse(
         rivals = _with_matches(rivals, percept.matches, things, weight)
         top_down = resampled(percept.maps[TOP_DOWN], grid)
         top_down = top_down * mask.keep(grid) if mask else top_down
-        saliency = cv2.addWeighted(saliency, 1 - weight, top_down, weight, 0).clip(0, 1)
+        saliency = np.minimum(saliency + weight * (top_down - saliency), 1)
     # The middle of a curved region can lie outside it.
     return saliency, list(mask.outside(rivals)) if mask else rivals
 

@@ -25,7 +25,7 @@ from foveate.models.targets.target import Target
 MOST_MATCHES = 8
 _CANDIDATES = 12  # the most close looks for one color
 _LEADERS = 2  # the likeliest of them get the closest
-_SEEKING, _FOLLOWING = 10.0, 5.0  # surveys a second, with no match in view and with one
+_SEEKING, _FOLLOWING = 7.5, 5.0  # surveys a second, with no match in view and with one
 _GLANCE = 4.0  # the pull of a near miss at full weight, where bottom-up saliency peaks at 1
 _SAME_THING = 0.4  # the overlap from which two matches are one
 
@@ -69,7 +69,8 @@ class ColorSearch(Cue):
         for region in (*best_first(things), *best_first(list(colors))):
             if len(found) < MOST_MATCHES and not any(_repeats(region, one) for one in found):
                 found.append(region)
-        top_down = _top_down(reduce(np.maximum, maps.values()), found, sight.image.shape[1::-1])
+        width, height = working_size(sight.frame.size_wh)
+        top_down = _top_down(reduce(np.maximum, maps.values()), found, (width // 2, height // 2))
         percept = Percept({TOP_DOWN: top_down}, matches=tuple(best_first(found)))
         if alike and not found:  # the likeliest is worth a look, though it is not found
             pull = _GLANCE * sight.settings.weight * _spot(best_first(alike)[0], top_down.shape)

@@ -16,7 +16,7 @@ from foveate.models import options
 from foveate.models.attention import Attention
 from foveate.models.catalog import BOTTOM_UP
 from foveate.models.cue import Percept
-from foveate.models.default.blend import BLEND, Shares, gaze, joined
+from foveate.models.default.blend import BLEND, Shares, gaze, joined, with_change
 from foveate.models.default.readout import STRIKING
 from foveate.models.frame import Frame
 from foveate.models.senses import Senses
@@ -56,7 +56,8 @@ def fit(samples: list[Sample], start: Shares, free: tuple[str, ...]) -> Shares:
     def loss(values: np.ndarray) -> float:
         shares, total = changed(values), 0.0
         for seen, truth, weight in samples:
-            predicted = torch.from_numpy(gaze(*joined(seen, shares), 1.0).gaze)
+            logits, used = joined(seen, shares)
+            predicted = torch.from_numpy(gaze(with_change(logits, seen, used), used, 1.0).gaze)
             total += weight * gaze_loss((predicted + 1e-9).log()[None], truth[None], _PEAKS).item()
         return total / sum(weight for *_, weight in samples)
 
