@@ -41,7 +41,7 @@ def blobs(match: np.ndarray, joined: int) -> tuple[np.ndarray, np.ndarray]:
         if index < 0:
             continue
         blob, floor = found[index], int(found[index, FLOOR])
-        widen_in_place(blob, OUTER, start, y, stop, y + 1)
+        widen_in_place(blob[OUTER:], (float(start), float(y), float(stop), y + 1.0))
         if runs[run, 3] < floor:
             continue
         while match[y, start] < floor:
@@ -56,7 +56,7 @@ def blobs(match: np.ndarray, joined: int) -> tuple[np.ndarray, np.ndarray]:
             area += inside
             moment += inside * i
             mass += inside * line[i]
-        widen_in_place(blob, LEFT, start, y, stop, y + 1)
+        widen_in_place(blob[LEFT:], (float(start), float(y), float(stop), y + 1.0))
         blob[X] += moment + area * (start + 0.5)
         blob[Y] += area * (y + 0.5)
         blob[AREA] += area
@@ -66,17 +66,15 @@ def blobs(match: np.ndarray, joined: int) -> tuple[np.ndarray, np.ndarray]:
         blob = found[index]
         for column in (X, Y, MEAN):
             blob[column] /= blob[AREA]
-        move_inside_in_place(cores, index + 1, blob)
+        move_inside_in_place(cores, np.int32(index + 1), blob)
     return found, cores
 
 
 @compiled
-def widen_in_place(
-    blob: np.ndarray, first: int, left: float, top: float, right: float, bottom: float
-) -> None:
-    """Make the box that starts at the column `first` hold another box."""
-    blob[first], blob[first + 1] = min(blob[first], left), min(blob[first + 1], top)
-    blob[first + 2], blob[first + 3] = max(blob[first + 2], right), max(blob[first + 3], bottom)
+def widen_in_place(box: np.ndarray, other: tuple[float, float, float, float]) -> None:
+    """Make the box at the start of an array hold another: left, top, right and bottom."""
+    for side in range(2):
+        box[side], box[side + 2] = min(box[side], other[side]), max(box[side + 2], other[side + 2])
 
 
 @compiled
@@ -96,11 +94,11 @@ def merit(blob: np.ndarray, half_area: float) -> float:
 @compiled
 def ranked(found: np.ndarray, half_area: float, most: int) -> np.ndarray:
     """The numbers of the rows with the most merit, best first. Rows with no area are left out."""
-    merits = np.zeros(len(found))
+    merits, count = np.zeros(len(found)), 0
     for index in range(len(found)):
         if found[index, AREA]:
-            merits[index] = merit(found[index], half_area)
-    order = np.empty(min(most, int(np.count_nonzero(merits))), np.int64)
+            merits[index], count = merit(found[index], half_area), count + 1
+    order = np.empty(min(most, count), np.int64)
     for place in range(len(order)):
         order[place] = merits.argmax()
         merits[order[place]] = 0
@@ -159,7 +157,7 @@ def _connect(runs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @compiled
-def move_inside_in_place(cores: np.ndarray, label: int, blob: np.ndarray) -> None:
+def move_inside_in_place(cores: np.ndarray, label: np.int32, blob: np.ndarray) -> None:
     """Move a blob's point off its centroid, if that lies in a hole or near the outline."""
     center_x, center_y = blob[X], blob[Y]
     enough = min(int(0.25 * blob[AREA] ** 0.5), 4) + 1
@@ -177,7 +175,7 @@ def move_inside_in_place(cores: np.ndarray, label: int, blob: np.ndarray) -> Non
 
 
 @compiled
-def _depth(cores: np.ndarray, label: int, x: int, y: int, limit: int) -> int:
+def _depth(cores: np.ndarray, label: np.int32, x: int, y: int, limit: int) -> int:
     """How many steps it takes to leave a blob, in the worst of eight directions."""
     room = min(x + 1, y + 1, cores.shape[1] - x, cores.shape[0] - y, limit)
     for step in range(room):

@@ -49,7 +49,7 @@ def core(
         line = cells[rows[y]]
         for x in range(width):
             mask[y, x] = parts[np.uint32(line[columns[x]])] & (match[y, x] >= floor)
-    _flood_in_place(mask, match >= floor, _CORE)
+    _flood_in_place(mask, match >= floor, np.uint8(_CORE))
     return mask
 
 
@@ -94,7 +94,7 @@ def grow_in_place(mask: np.ndarray, colors: np.ndarray, joined: np.ndarray, pain
 
     A dull paint has no hue to be told by, so it takes the pixels where `joined` is true.
     """
-    _flood_in_place(mask, _same_paint(colors, joined, paint), _GROWN)
+    _flood_in_place(mask, _same_paint(colors, joined, paint), np.uint8(_GROWN))
     height, width = mask.shape
     leaks = 0
     for y in range(height):
@@ -129,7 +129,7 @@ def _same_paint(colors: np.ndarray, joined: np.ndarray, paint: Paint) -> np.ndar
 
 
 @compiled
-def _flood_in_place(mask: np.ndarray, allowed: np.ndarray, value: int) -> None:
+def _flood_in_place(mask: np.ndarray, allowed: np.ndarray, value: np.uint8) -> None:
     """Give `value` to each allowed pixel that connects to the mask."""
     height, width = mask.shape
     stack, count = np.empty((mask.size, 2), np.int32), 0
@@ -174,7 +174,7 @@ def measure(
                     cored, mass = cored + 1, mass + match[y, x]
         if right:
             filled[y, left:right] = 1
-            widen_in_place(blob, LEFT, left, y, right, y + 1)
+            widen_in_place(blob[LEFT:], (float(left), float(y), float(right), y + 1.0))
     if not area:
         return blob, 0.0
     for y in range(height):
@@ -191,7 +191,7 @@ def measure(
             moment_x, moment_y = moment_x + x * filled[y, x], moment_y + y * filled[y, x]
     blob[X], blob[Y] = moment_x / count + 0.5, moment_y / count + 0.5
     blob[AREA], blob[MEAN] = count, mass / 255 / max(cored, 1)
-    move_inside_in_place(filled, 1, blob)
+    move_inside_in_place(filled, np.int32(1), blob)
     return blob, area * steps[0] * steps[1] / (sides * steps[1] + ends * steps[0])
 
 

@@ -51,7 +51,7 @@ def join_in_place(
 @compiled
 def _absorb_in_place(whole: np.ndarray, part: np.ndarray) -> None:
     for box in (LEFT, OUTER):
-        widen_in_place(whole, box, part[box], part[box + 1], part[box + 2], part[box + 3])
+        widen_in_place(whole[box:], (part[box], part[box + 1], part[box + 2], part[box + 3]))
     area = whole[AREA] + part[AREA]
     whole[MEAN] = (whole[MEAN] * whole[AREA] + part[MEAN] * part[AREA]) / area
     whole[AREA], whole[EDGE], part[AREA] = area, whole[EDGE] + part[EDGE], 0
@@ -101,6 +101,7 @@ def _has_stripe(
     labeled, pixels = cores.reshape(-1), colors.reshape(-1, 3)
     start, stop = max(upper[0], lower[0]), min(upper[2], lower[2])
     gaps, stripe, count = np.zeros(stop - start), np.zeros(3), 0
+    narrowest = height
     for x in range(start, stop):
         above, below = upper[3] - 1, lower[1]
         while above > upper[1] and labeled[x * across + above * down] != labels[0]:
@@ -109,12 +110,14 @@ def _has_stripe(
             below += 1
         if below > above + 1:
             gaps[count], count = below - above - 1, count + 1
+            narrowest = min(narrowest, below - above - 1)
             for channel in range(3):
                 stripe[channel] += pixels[x * across + (above + below) // 2 * down, channel]
     if not count:
         return False
-    narrowest = gaps[:count].min()
-    even = np.count_nonzero(gaps[:count] <= narrowest + 1 + _PARALLEL * count)
+    even = 0
+    for i in range(count):
+        even += gaps[i] <= narrowest + 1 + _PARALLEL * count
     if even < _FACING * min(upper[2] - upper[0], lower[2] - lower[0]):
         return False
     if narrowest > min(_TALLEST * count, 1.5 * max(upper[3] - upper[1], lower[3] - lower[1])):
@@ -123,7 +126,7 @@ def _has_stripe(
     narrow, wide = min(narrow, wide), max(narrow, wide)
     off_axis = abs(upper[0] + upper[2] - lower[0] - lower[2]) / 2
     tapers = 1 < narrow <= _TAPERS * wide and off_axis <= _CENTERED * wide + 0.5
-    if tapers and stripe.min() >= _WHITE * count:
+    if tapers and min(stripe[0], stripe[1], stripe[2]) >= _WHITE * count:
         return True  # a cone's band, which may be as white as the road behind it
     alike = seen = 0
     for x in (min(upper[0], lower[0]) - 2, max(upper[2], lower[2]) + 1):

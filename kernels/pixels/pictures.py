@@ -1,14 +1,11 @@
 """Checking and resizing the pictures that callers hand in."""
 
-import math
 from functools import lru_cache
 
 import cv2
 import numpy as np
 
 from foveate.kernels.compiled import compiled
-
-_TAPS = 4  # rows that are added up in one pass
 
 
 def as_bgr(image: np.ndarray) -> np.ndarray:
@@ -82,9 +79,8 @@ def _fill_shorter(rows: np.ndarray, short: np.ndarray) -> None:
 @lru_cache(maxsize=256)
 def _shares(source: int, result: int) -> tuple[np.ndarray, np.ndarray]:
     """For each result row, its source rows, and the 256ths that it takes from each."""
-    spanned = (source - math.gcd(source, result) - 1) // result + 2  # by one result row, at most
     starts = np.arange(result)[:, None] * source
-    rows = starts // result + np.arange(_TAPS * math.ceil(spanned / _TAPS))
+    rows = starts // result + np.arange(source // result + 2)
     covered = (rows + 1) * result - starts  # where `source` is all of the result row
     edges = np.minimum((256 * covered + source // 2) // source, 256)
     shares = np.diff(edges, prepend=0).astype(np.uint16)
@@ -95,14 +91,15 @@ def _shares(source: int, result: int) -> tuple[np.ndarray, np.ndarray]:
 def _fill_averages(
     rows: np.ndarray, taken: np.ndarray, shares: np.ndarray, short: np.ndarray
 ) -> None:
+    """It reads one row at a time, in order, which lets the processor fetch ahead."""
     sums = np.empty(rows.shape[1], np.uint16)
     for y in range(len(short)):
-        for tap in range(0, shares.shape[1], _TAPS):
-            a, b, c, d = taken[y, tap], taken[y, tap + 1], taken[y, tap + 2], taken[y, tap + 3]
-            p, q, r, s = shares[y, tap], shares[y, tap + 1], shares[y, tap + 2], shares[y, tap + 3]
-            kept, half = np.uint16(tap > 0), np.uint16(128 * (tap == 0))  # rounds to nearest
-            for i in range(len(sums)):
-                more = p * rows[a, i] + q * rows[b, i] + r * rows[c, i] + s * rows[d, i]
-                sums[i] = kept * sums[i] + half + more
+        row, share = taken[y, 0], shares[y, 0]
+        for i in range(len(sums)):
+            sums[i] = 128 + share * rows[row, i]  # rounds to nearest
+        for tap in range(1, shares.shape[1]):
+            row, share = taken[y, tap], shares[y, tap]
+            for i in range(len(sums) if share else 0):
+                sums[i] += share * rows[row, i]
         for i in range(len(sums)):
             short[y, i] = sums[i] >> 8

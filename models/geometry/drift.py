@@ -18,14 +18,13 @@ class Drift:
     `calm` if nothing at all has changed.
     """
 
-    __slots__ = "_back", "_flow", "_motion", "_origins", "_still", "calm", "lost"
+    __slots__ = "_flow", "_motion", "_origins", "_still", "calm", "lost"
 
     def __init__(
         self, motion: SceneMotion, flow: np.ndarray = _NO_FLOW, *, calm: bool = False
     ) -> None:
         self._motion, self._flow, self.calm = motion, flow, calm
         self._still = calm or (flow is _NO_FLOW and not motion)
-        self._back = motion.inverse().matrix
         self._origins: dict[tuple[int, ...], np.ndarray] = {}
         self.lost = flow[LOST]
 
@@ -37,7 +36,7 @@ class Drift:
         if self._still:
             return stack
         if (grid := stack.shape[1:]) not in self._origins:
-            self._origins[grid] = origins(self._back, self._flow, *grid)
+            self._origins[grid] = origins(self._motion.inverse().matrix, self._flow, *grid)
         return gathered(stack, self._origins[grid])
 
     def region(self, region: Region) -> Region:

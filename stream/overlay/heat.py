@@ -29,5 +29,5 @@ def draw_heat(picture: np.ndarray, saliency: np.ndarray, width: int) -> None:
 
 def fill_colored(values: np.ndarray, picture: np.ndarray) -> None:
     """Show a map in 0..1 over the whole of a BGR picture."""
-    colors = _INFERNO.take(cv2.convertScaleAbs(values, alpha=255), axis=0)
+    colors = _INFERNO.take(np.asarray(cv2.convertScaleAbs(values, alpha=255), np.uint8), axis=0)
     cv2.resize(colors, picture.shape[1::-1], picture)
