@@ -20,6 +20,9 @@ from foveate.sources.bag import is_bag
 from foveate.sources.pictures import is_still
 from foveate.span import Span
 
+_FOR_RECORDINGS = "start", "end"  # the source options that apply
+_FOR_BAGS = *_FOR_RECORDINGS, "topic", "fixed_frame"
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -66,7 +69,7 @@ def _job(source: Path, stem: Path, settings: Settings, options: dict[str, Any]) 
             extension = "png"
         return extension and f"{stem}.{role}.{extension}"
 
-    apply = () if still else ("start", "end", "topic") if is_bag(source) else ("start", "end")
+    apply = () if still else _FOR_BAGS if is_bag(source) else _FOR_RECORDINGS
     return Job(
         str(source),
         output=drawn("overlay", settings.overlay),

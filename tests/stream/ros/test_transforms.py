@@ -85,6 +85,15 @@ def test_the_data_files_get_the_direction_in_the_fixed_frame(tmp_path):
     assert (row["world_pan"], row["world_tilt"]) == (focus["world_pan"], focus["world_tilt"])
 
 
+def test_a_batch_takes_the_poses_as_a_run_does(tmp_path):
+    options = [str(bag := turning(tmp_path)), "--fov", "60", "--fixed-frame", "base"]
+    assert main(["run", *options, "--data", str(tmp_path / "run.jsonl")]) == 0
+    assert main(["batch", *options, "-o", str(tmp_path / "out")]) == 0
+    lines = (tmp_path / "out" / f"{bag.name}.jsonl").read_text()
+    assert "world_ray" in lines
+    assert lines == (tmp_path / "run.jsonl").read_text()
+
+
 def test_a_fixed_frame_that_cannot_be_reached_is_refused_at_once(tmp_path):
     with pytest.raises(ValueError, match=r"'odom'.*'neck', 'base'"):
         foveate.open(turning(tmp_path), fixed_frame="odom")
