@@ -65,7 +65,8 @@ class Senses:
             self._plan, self._looks = (frame.size_wh, settings, sizes), {}
         *_, sizes = self._plan
         mask = self._surround.around(frame.resized(next(iter(sizes.values()))), ignored, anew=anew)
-        whole, images, busy = Percept(), dict[Size, np.ndarray](), False
+        whole, busy, keep = Percept(), False, mask.keep if mask else None
+        images: dict[Size, np.ndarray] = {}
         for cue, size in sizes.items():
             last = None if anew or whole.cut else self._looks.get(cue)
             if last and time is not None:
@@ -81,7 +82,6 @@ class Senses:
             if size not in images:
                 image = frame.resized(size)
                 images[size] = mask.painted_over(image) if mask else image
-            keep = mask.keep if mask else None
             sight = Sight(images[size], frame, time, anew, settings, whole, turn, keep)
             percept = cue.look(sight)
             if time is not None and 1 / cue.rate:

@@ -2,7 +2,10 @@
 
 import numpy as np
 
+from foveate.kernels.compiled import compiled
+
 HEAT, ACROSS, DOWN, WIDTH, HEIGHT = range(5)  # a logit, the way to the middle, and the log size
+_SIZE, _CHANCE = 2, 4  # where these follow the middle, in a vote's row and in a box's
 _COVERED = 0.45  # of a box
 
 
@@ -16,16 +19,37 @@ def voted_boxes(votes: np.ndarray, least: float, most: int) -> list[list[float]]
     cast = votes[:, down, across]
     chance, size = 1 / (1 + np.exp(-cast[HEAT])), np.exp(cast[WIDTH:])
     middle = np.array([across, down]) + 0.5 + cast[ACROSS:WIDTH] * size
-    boxes = np.vstack([middle, size]) / [[columns], [rows], [columns], [rows]]
-    found: list[list[float]] = []
-    while len(found) < most and chance.any():
-        best = [chance.argmax()]
-        # One middle inside the other's box: the same head, or a part of it.
-        same = (np.abs(middle - middle[:, best]) < np.maximum(size, size[:, best]) / 2).all(axis=0)
-        weights = (chance * same) ** 2
-        found.append([*(boxes @ weights / weights.sum()).tolist(), float(chance.max())])
-        # What mostly lies under a surer head is that head again, seen less well.
-        shared = (size + size[:, best]) / 2 - np.abs(middle - middle[:, best])
-        covered = np.minimum(shared, size).clip(0).prod(axis=0) > _COVERED * size.prod(axis=0)
-        chance = chance * ~(same | covered)
-    return found
+    found = np.empty((most, _CHANCE + 1))
+    count = _fill_merged(np.vstack([middle, size, chance]).T.copy(), found)
+    return (found[:count] / (columns, rows, columns, rows, 1)).tolist()
+
+
+@compiled
+def _fill_merged(cast: np.ndarray, found: np.ndarray) -> int:
+    """Merge the votes for each head in turn, and use them up. Returns how many heads there are."""
+    for head in range(len(found)):
+        best, total = 0, 0.0
+        for i in range(len(cast)):
+            best = i if cast[i, _CHANCE] > cast[best, _CHANCE] else best
+        if not (len(cast) and cast[best, _CHANCE]):
+            return head
+        for k in range(_CHANCE):
+            found[head, k] = 0
+        found[head, _CHANCE] = cast[best, _CHANCE]
+        for i in range(len(cast)):
+            same, covered = True, 1.0
+            for axis in range(2):
+                gap = abs(cast[i, axis] - cast[best, axis])
+                own, other = cast[i, _SIZE + axis], cast[best, _SIZE + axis]
+                same &= gap < max(own, other) / 2  # one's middle lies inside the other's box
+                covered *= max(min((own + other) / 2 - gap, own), 0.0) / own
+            weight = same * cast[i, _CHANCE] ** 2
+            total += weight
+            for k in range(_CHANCE):
+                found[head, k] += weight * cast[i, k]
+            # What mostly lies under a surer head is that head again, seen less well.
+            if same or covered > _COVERED:
+                cast[i, _CHANCE] = 0
+        for k in range(_CHANCE):
+            found[head, k] /= total
+    return len(found)

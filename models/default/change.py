@@ -48,6 +48,7 @@ class _Past:
     luma: np.ndarray
     chroma: np.ndarray
     blank: bool
+    light: float  # the mean luma
     step: SceneMotion = STILL  # from the frame before it
     expected: SceneMotion = STILL  # the same, as it was known beforehand
 
@@ -87,7 +88,7 @@ class Change(OnCells):
     ) -> Percept:
         """Take in the planes of the next frame. `turn` is what a pose says of its step."""
         luma, chroma, colors = (planes.features[name] for name in (LUMA, CHROMA, COLORS))
-        now = _Past(time, luma, chroma, is_blank(luma))
+        now = _Past(time, luma, chroma, is_blank(luma), float(mean(luma.ravel())))
         if anew:
             self._shown = None
             percept = self._start(now)
@@ -240,8 +241,8 @@ def _is_relit(then: _Past, now: _Past, fit: Fit) -> bool:
         lit = fit.bands.ravel() > (fit.bands.max() * fit.bands.min()) ** 0.5
         if np.count_nonzero(np.diff(lit)) <= _FLASH_EDGES:
             return True
-    before, after = (float(mean(frame.luma.reshape(-1))) + _DIM for frame in (then, now))
-    fitted = before + fit.warp[GAIN] * (before - _DIM) + fit.warp[OFFSET]
+    before, after = then.light + _DIM, now.light + _DIM
+    fitted = before + fit.warp.item(GAIN) * then.light + fit.warp.item(OFFSET)
     if then.blank:
         fitted = after
     return min(after, fitted) > _RELIT * before or max(after, fitted) < before / _RELIT

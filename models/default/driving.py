@@ -40,7 +40,8 @@ class Driving:
 
     def parallax(self, now: np.ndarray, fit: Fit, span: float, elapsed: float) -> Parallax | None:
         """Take in the fit of the next luma plane. None unless the camera drives."""
-        fitted, taken = (fit.warp[XX] + fit.warp[YY]) / 2, 1 - math.exp(-elapsed / _MEMORY)
+        fitted = (fit.warp.item(XX) + fit.warp.item(YY)) / 2
+        taken = 1 - math.exp(-elapsed / _MEMORY)
         self._growth += taken * (fitted / span - self._growth)
         self._known += taken * (1 - self._known)
         growth = self._growth / max(self._known, 1e-3)

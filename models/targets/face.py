@@ -30,7 +30,8 @@ class FaceSearch(Cue):
 
     def look(self, sight: Sight) -> Percept:
         heads = sight.earlier.faces
-        top_down = np.zeros(sight.image.shape[:2], np.float32)
+        rows, columns, _ = sight.image.shape
+        top_down = np.zeros((rows // 2, columns // 2), np.float32)
         y, x = (centers(side) + 0.5 for side in top_down.shape)
         for head in heads:  # a dome that fills its box
             across = (2 * (x - head.x) / (head.right - head.left)) ** 2
