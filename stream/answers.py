@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from foveate import loop, sources
 from foveate.job import Job, make_attention
 from foveate.loop import Sink, Summary
-from foveate.models.files import is_special
 from foveate.outputs import CROP_ROLES, Replacement
-from foveate.sources.names import STANDARD, local_path
+from foveate.sources.names import STANDARD, can_be_read_again
 from foveate.summarizing import folder
 
 if TYPE_CHECKING:
@@ -80,10 +79,7 @@ def answer(
 
 
 def _check_second_pass(job: Job) -> None:
-    path = local_path(job.source)
-    if job.reframed and (
-        job.source == STANDARD or (path and is_special(path) and not path.is_dir())
-    ):
+    if job.reframed and not can_be_read_again(job.source):
         raise ValueError(
             "a pipe can't be read twice, as planning needs: "
             "save it to a file, or add --follow to do without looking ahead"

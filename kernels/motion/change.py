@@ -170,10 +170,8 @@ def _unexplained(
     floor = f32(noise + 2.5 * min(float(typical / len(a)) ** 2, 0.01))
     travel = violence(warp) * max(now.shape) / 2
     slip = f32(0.08 + min(travel, aliasing) + 0.02 * travel)
-    gain, offset = (
-        f32(warp[GAIN]),
-        f32(warp[OFFSET]),
-    )  # clipped highlights don't follow the exposure
+    # Clipped highlights don't follow the exposure.
+    gain, offset = f32(warp[GAIN]), f32(warp[OFFSET])
     for i in range(len(a)):
         change = a[i] - b[i]
         allowed = floor + slip * steep[i] + abs(gain * a[i] + offset)

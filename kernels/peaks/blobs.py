@@ -12,11 +12,8 @@ CORE = 0.7  # of a blob's peak. What is weaker is more likely a wall or the sky 
 # The columns of a blob's row. Places are in pixels from the map's corner.
 X, Y = 0, 1  # a point well inside
 LEFT, TOP, RIGHT, BOTTOM = 2, 3, 4, 5
-AREA, MEAN, EDGE = (
-    6,
-    7,
-    8,
-)  # the mean match in 0..1, and the length of the map's edge that it touches
+AREA, MEAN = 6, 7  # the second is the mean match, in 0..1
+EDGE = 8  # the length of the map's edge that it touches
 FLOOR = 9  # the weakest match in its core
 OUTER = 10  # four columns: the box of its weak pixels too
 COLUMNS = 14

@@ -24,10 +24,8 @@ _MOST_GAIN = 4.0
 _WARMTH, _TINT = 0.18, 0.06
 _STRIDE = 5  # pixels between the samples that the light is judged from
 
-_SMOOTH, _SAME_HUE = (
-    0.16,
-    0.08,
-)  # on one surface: the steepest shading a pixel, the most change of tint
+# On one surface: the steepest shading from pixel to pixel, and the most change of tint.
+_SMOOTH, _SAME_HUE = 0.16, 0.08
 _BRIGHTER = 1.05
 
 

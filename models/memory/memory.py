@@ -124,7 +124,7 @@ class LiveMemory(_Features):
             return _scaled(residual(features, past.basis), len(features)).reshape(shape)
         if self._past is None or self._past.shape != shape:
             self._past = _Past(features, shape, time)
-        # Some of any room is outside any basis, so the basis alone would never get used to it.
+        # A basis leaves out some details of any room, which would else stay novel for ever.
         change = self._past.change(features)
         novelty = change * _scaled(change * residual(features, self._past.basis), len(features))
         self._past.learn(features, time, self.forget)

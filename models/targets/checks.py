@@ -35,9 +35,8 @@ def check_mark(example: Example, *, color_only: bool) -> None:
             "the mark takes in the whole picture or its background, and not one thing: "
             "mark a thing that has some of its scene around it"
         )
-    reach = 2 + (
-        max(width, height) > _LARGE
-    )  # a large thing's edge is softer, and marked less well
+    # A large thing's edge is softer, and marked less well.
+    reach = 3 if max(width, height) > _LARGE else 2
     around = np.ones((2 * reach + 1,) * 2)
     across = cv2.morphologyEx(cv2.blur(relight(image), (3, 3)), cv2.MORPH_GRADIENT, around)
     outline = mask > cv2.erode(mask, np.ones((3, 3)))

@@ -27,8 +27,8 @@ def add_attention_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--target",
         action="append",
-        metavar="COLOR",
-        help="what to search for: a color such as red or '#ff8000', or a file from "
+        metavar="TARGET",
+        help="what to search for: a color such as red or '#ff8000', face, or a file from "
         "`foveate teach`; repeat it, or use commas, for several",
     )
     add(

@@ -17,6 +17,7 @@ from foveate import loop
 from foveate.cli import options, viewing
 from foveate.cli.progress import Progress, stop_on_signals
 from foveate.job import Job, make_attention
+from foveate.sources.names import can_be_read_again
 
 if TYPE_CHECKING:
     from foveate.sources.source import Source
@@ -130,7 +131,7 @@ def watch(args: argparse.Namespace, name: str, open_source: Callable[..., Source
             return conclude(job, source, summary, [])
         player = None
         if viewer and not source.live:
-            reopen = open_source if viewing.can_be_read_again(name) else None
+            reopen = open_source if can_be_read_again(name) else None
             player = viewer.explore(reopen, skips=not job.outputs)
         view: list[loop.Sink] = [player or viewer] if viewer else []
         with job.writing(source) as sinks:

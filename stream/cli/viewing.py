@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from foveate import loop
 from foveate.job import Job
-from foveate.models.files import is_special
-from foveate.sources.names import STANDARD, local_path
+from foveate.sources.names import STANDARD
 from foveate.threads import POLL
 
 if TYPE_CHECKING:
@@ -16,11 +15,6 @@ if TYPE_CHECKING:
     from foveate.models.result import Result
     from foveate.sources.source import Source
     from foveate.viewer import Viewer
-
-
-def can_be_read_again(name: str) -> bool:
-    path = local_path(name)
-    return name != STANDARD and not (path and is_special(path) and not path.is_dir())
 
 
 def outcome(job: Job, summary: loop.Summary) -> str:

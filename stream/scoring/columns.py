@@ -118,7 +118,5 @@ def _known(names: list[str], wanted: list[str]) -> list[int]:
 def _split(name: str) -> tuple[str, str]:
     """A column's name, bare, and its unit: "Duration [ms]" and "durationMs" are alike."""
     name = re.sub(r"(?<=[a-z])(?=Ms$)", " ", unicodedata.normalize("NFKC", name)).casefold()
-    unit = _UNIT.search(name)
-    return re.sub(r"[\W_]", "", _UNIT.sub("", name)), (unit[1] or unit[2]).replace(
-        " ", ""
-    ) if unit else ""
+    unit = (found[1] or found[2]).replace(" ", "") if (found := _UNIT.search(name)) else ""
+    return re.sub(r"[\W_]", "", _UNIT.sub("", name)), unit

@@ -33,31 +33,31 @@ class Report:
 
     @cached_property
     def model(self) -> Agreement:
-        return Agreement(*known_mean([part.model for part in self.conditions]).tolist())
+        return _mean([part.model for part in self.conditions])
 
     @cached_property
     def baseline(self) -> Agreement:
-        return Agreement(*known_mean([part.baseline for part in self.conditions]).tolist())
+        return _mean([part.baseline for part in self.conditions])
 
     @cached_property
     def prior(self) -> Agreement:
         """The center bias that is fitted to the other stimuli, from which IG is measured."""
-        return Agreement(*known_mean([part.prior for part in self.conditions]).tolist())
+        return _mean([part.prior for part in self.conditions])
 
     @cached_property
     def ceiling(self) -> Agreement:
         """How well the other viewers predict each one."""
-        return Agreement(*known_mean([part.ceiling for part in self.conditions]).tolist())
+        return _mean([part.ceiling for part in self.conditions])
 
     @cached_property
     def order(self) -> Order:
         """The model's scanpaths against people's, on the pictures."""
-        return Order(*known_mean([part.order for part in self.conditions]).tolist())
+        return _mean([part.order for part in self.conditions])
 
     @cached_property
     def order_ceiling(self) -> Order:
         """Person against person."""
-        return Order(*known_mean([part.order_ceiling for part in self.conditions]).tolist())
+        return _mean([part.order_ceiling for part in self.conditions])
 
     @cached_property
     def fm(self) -> dict[str, Ratios]:
@@ -166,6 +166,10 @@ class Report:
                 columns += [path.by_fixation.get(name, absent) for name in self.fm]
                 for number, row in enumerate(np.transpose(columns).tolist(), 1):
                     yield *who, number, *row, VERSION
+
+
+def _mean[Scores: (Agreement, Order)](rows: list[Scores]) -> Scores:
+    return type(rows[0])(*known_mean(rows).tolist())
 
 
 def _stimulus_row(part: Condition) -> dict[str, object]:

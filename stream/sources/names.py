@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
+from foveate.models.files import is_special
+
 STANDARD = "-"  # standard input, or output
 PICTURE_SUFFIXES = frozenset(
     {".avif", ".bmp", ".jfif", ".jp2", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".pnm", ".ppm"}
@@ -31,6 +33,12 @@ def local_path(source: str | os.PathLike[str]) -> Path | None:
         return None
     # A shell's file://$PWD/50%25.mp4 is not encoded, and a file manager's is.
     return Path(url[1] if os.path.exists(url[1]) else unquote(url[1]))  # noqa: PTH110
+
+
+def can_be_read_again(name: str) -> bool:
+    """False for a pipe or a device."""
+    path = local_path(name)
+    return name != STANDARD and not (path and is_special(path) and not path.is_dir())
 
 
 def files_read(source: object) -> Iterator[Path | int]:

@@ -166,9 +166,7 @@ class Server:
                 if objection := interruptibly(self._trust.objection):
                     return objection
         advice = advice or _UNREACHED
-        if re.search(
-            "://.*[/?#].*@", self._url
-        ):  # such as admin:1234/5@host, which reads as a port
+        if re.search("://.*[/?#].*@", self._url):  # admin:1234/5@host reads as a port
             advice += ', and write a "/", "?" or "#" in a password as %2F, %3F or %23'
         return f"{reason}: {advice}"
 

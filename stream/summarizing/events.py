@@ -109,10 +109,8 @@ class _Run:
     def __init__(self, frame: Frame, sighting: Sighting) -> None:
         self.start = frame.time if sighting.since is None else sighting.since
         self.cause, self.looks, self._best = sighting.cause, 0, -1.0
-        self.last, self.pace = (
-            frame.time,
-            0.0,
-        )  # the second: seconds between its first two sightings
+        self.last = frame.time
+        self.pace = 0.0  # seconds between its first two sightings
         self._largest, self._traces = 0.0, 0
         self.end: float | None = None  # the first look without it
         # When each cell first changed, since some may turn out to have a habit.

@@ -21,9 +21,8 @@ class Timeline:
     def points(self) -> tuple[np.ndarray, np.ndarray]:
         """Their times, and their values as (series, point)."""
         (filled,) = self._counts.nonzero()
-        return self._start + (filled + 0.5) * self._step, self._sums[filled].T / self._counts[
-            filled
-        ]
+        times = self._start + (filled + 0.5) * self._step
+        return times, self._sums[filled].T / self._counts[filled]
 
 
 def _halved(points: np.ndarray) -> np.ndarray:
