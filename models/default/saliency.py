@@ -27,7 +27,7 @@ _LOGITS, _CONTRAST, _MOTION, _LOST = range(4)  # what it carries along
 
 class Saliency(OnCells):
     rate = 5.0
-    reach = 0.06
+    reach = 0.1
     patience = 2.0
 
     _carried: np.ndarray | None = None

@@ -6,10 +6,11 @@ import numpy as np
 
 from foveate.kernels.peaks.heads import voted_boxes
 from foveate.kernels.pixels.grids import resampled
+from foveate.kernels.pixels.pictures import resize
 from foveate.models.catalog import SEMANTIC
 from foveate.models.cue import Cue, Percept, Sight
 from foveate.models.default.planes import CHROMA
-from foveate.models.frame import Size
+from foveate.models.frame import Frame, Size
 from foveate.models.geometry.region import Region
 from foveate.models.geometry.sizes import working_size
 from foveate.models.runtime import WEIGHTS, Session, open_session
@@ -22,6 +23,8 @@ MEANING = "meaning"  # the network's log density of gaze, with its highest at 0
 _STRIDE = 16  # its input's sides are multiples of this
 _SCALE = 2.2  # of the filter banks' working size: 320×240, where a face 4% wide has 13 pixels
 _CLOSE_SCALE = 3.1  # for a picture, which has no frame budget, and to find small faces
+# A cut keeps every cue busy, so its frame gets a glance, and the next one a full look.
+_GLANCE_SCALE = 1.3
 # The network is taught to give an even map for plain shapes. So the spread of its logits says
 # whether it sees anything that it knows: not at all at the first value, and surely at the second.
 _SPREADS = 0.3, 0.7
@@ -34,6 +37,8 @@ class Semantic(Cue):
     rate = 5.0  # meaning changes slowly, but at 3 the agreement with gaze on video falls clearly
     patience = 2.0
 
+    _glanced = False
+
     def size(self, size_wh: Size, settings: Settings) -> Size:
         return _input_size(size_wh, _CLOSE_SCALE if FACE in settings.target else _SCALE)
 
@@ -41,11 +46,18 @@ class Semantic(Cue):
         return _input_size(size_wh, _CLOSE_SCALE)
 
     def look(self, sight: Sight) -> Percept:
-        (gaze,), (heads,) = _net().run(None, {"images": sight.image[None]})
+        image, frame, settings = sight.image, sight.frame, sight.settings
+        self._glanced = sight.earlier.cut and FACE not in settings.target
+        if self._glanced:
+            image = resize(image, _input_size(frame.size_wh, _GLANCE_SCALE))
+        (gaze,), (heads,) = _net().run(None, {"images": image[None]})
         meaning = resampled(gaze, sight.earlier.features[CHROMA].shape[1:])
         meaning -= meaning.max()
         shown = np.float32(trust(meaning)) * np.exp(meaning)
         return Percept({SEMANTIC: shown}, {MEANING: meaning}, faces=_faces(heads), news=True)
+
+    def follow(self, last: Percept, frame: Frame, earlier: Percept) -> Percept | None:
+        return None if self._glanced else super().follow(last, frame, earlier)
 
 
 def trust(meaning: np.ndarray) -> float:

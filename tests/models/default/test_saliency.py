@@ -66,6 +66,22 @@ def test_a_thing_is_among_the_foci_in_the_frame_that_it_appears_in(frame, ground
     assert min(abs(complex(focus.x, focus.y) - 500 - 100j) for focus in foci) < 18
 
 
+def test_a_crowd_that_never_rests_takes_no_more_looks_than_the_rate(looks):
+    random, attention = np.random.default_rng(0), foveate.Attention(model="classic")
+    starts = random.uniform(0, 640, 40) + 1j * random.uniform(0, 480, 40)
+    speeds = 250 * np.exp(2j * np.pi * random.random(40))
+    for time in np.arange(40) / 30:
+        image = popout.texture(4)
+        for place in starts + speeds * time:
+            popout.paint(
+                image,
+                popout.COMPACT[1] * 18 + complex(place.real % 640, place.imag % 480),
+                (240,) * 3,
+            )
+        attention.update(image, time)
+    assert sum(time > 0.33 for time in looks) <= Saliency.rate + 1
+
+
 def test_a_new_setting_is_not_waited_for(looks):
     attention = foveate.Attention()
     attention.update(scene(100 + 100j), 0)

@@ -59,6 +59,23 @@ def test_no_face_is_found_where_there_is_none(image):
     assert foveate.analyze(image, target="face").found is False
 
 
+@pytest.mark.parametrize(
+    ("target", "width", "late"), [(None, 90, 0), (None, 45, 1), ("face", 45, 0)]
+)
+def test_after_a_cut_a_face_is_found_at_once_unless_it_is_small_and_not_sought(target, width, late):
+    attention, after = (
+        foveate.Attention(target=target),
+        photos.with_person(photos.scenery(), (380, 240), width),
+    )
+    images = [popout.texture(0)] * 3 + [after] * 2
+    results = [attention.update(image, n / 30) for n, image in enumerate(images)]
+    assert results[3].cut
+    for result in results[3 + late :]:
+        ((x, y, across, down),) = result.faces
+        assert x < 380 < x + across
+        assert y < 240 < y + down
+
+
 def test_a_face_and_a_color_are_sought_together():
     image = photos.with_person(popout.texture(0), (200, 200), 80)
     cv2.circle(image, (520, 380), 25, (40, 190, 40), -1)
