@@ -74,7 +74,8 @@ class Senses:
                 last.calm = last.calm and bool(whole.drift and whole.drift.calm)
                 period = (1 + whole.relit) / cue.rate  # a look at a flash would outlast it
                 period *= max(cue.patience * last.calm, _LATEST * busy, 1)
-                recent = time - last.time < period - _EARLY and last.travel < cue.reach
+                reach = cue.reach * max(_LATEST * busy, 1)
+                recent = time - last.time < period - _EARLY and last.travel < reach
                 if recent and (followed := cue.follow(last.percept, frame, whole)):
                     last.percept = followed
                     whole.absorb(followed)

@@ -10,6 +10,7 @@ from foveate.kernels.motion.bands import bands, is_striped
 from foveate.kernels.motion.warp import GAIN, WARP, gradients, predict
 
 _CLEAN = 0.15  # a misfit, in samples, that leaves no room for bands
+_PROMISING = 0.7  # of the misfit: bands that leave more, as at a cut, get no closer fit
 _COASTING = 0.05  # seconds for which a warp may be carried on without a search,
 _AS_WELL = 1.06  # while its misfit is within this factor of what the search left
 
@@ -67,11 +68,11 @@ class EgoMotion:
         if known is not None:
             guess[:GAIN] = known[:GAIN]
 
-        def aligned(gains: np.ndarray | None) -> Fit:
+        def aligned(gains: np.ndarray | None, hopeless: float = math.inf) -> Fit:
             luma = now if gains is None else now / gains
             slopes = plain_slopes if gains is None else gradients(luma)
             found = align(then, luma, slopes, guess, steps=3, rest=rest)
-            if found.misfit > 1.25 * self.misfit + 0.05:
+            if hopeless > found.misfit > 1.25 * self.misfit + 0.05:
                 found = align(then, luma, slopes, found.warp, steps=8, rest=rest)
             return Fit(*found, slopes, gains)
 
@@ -83,8 +84,8 @@ class EgoMotion:
         for again in (False, True):
             warp = np.concatenate((best.warp[:GAIN], guess[GAIN:])) if again else guess
             if (gains := bands(now, predict(then, now, warp))) is not None:
-                evened = aligned(gains)
+                evened = aligned(gains, hopeless=_PROMISING * unaided)
                 best = evened if evened.misfit < min(0.8 * unaided, best.misfit) else best
-            if best.misfit < _CLEAN:
+            if not _CLEAN < best.misfit < _PROMISING * unaided:
                 break
         return best

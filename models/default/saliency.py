@@ -70,7 +70,7 @@ class Saliency(OnCells):
         if not (moved := self._moved(self._carried, earlier)):
             return None
         carried, doubt = moved
-        if doubt > _DOUBT and moving_cells(earlier.maps[MOTION]) < _BUSY:
+        if doubt > _DOUBT and not self._behind and moving_cells(earlier.maps[MOTION]) < _BUSY:
             return None
         self._carried = carried
         percept = self._predicted(carried[_LOGITS], earlier)
