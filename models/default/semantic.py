@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import cv2
 import numpy as np
 
 from foveate.kernels.peaks.heads import voted_boxes
@@ -50,7 +51,9 @@ class Semantic(Cue):
         self._glanced = sight.earlier.cut and FACE not in settings.target
         if self._glanced:
             image = resize(image, _input_size(frame.size_wh, _GLANCE_SCALE))
-        (gaze,), (heads,) = _net().run(None, {"images": image[None]})
+        gaze, heads = _answer(image)
+        if sight.time is None:  # with no frame budget, a look in the mirror evens out its errors
+            gaze = (gaze + _answer(cv2.flip(image, 1))[0][:, ::-1]) / 2
         meaning = resampled(gaze, sight.earlier.features[CHROMA].shape[1:])
         meaning -= meaning.max()
         shown = np.float32(trust(meaning)) * np.exp(meaning)
@@ -64,6 +67,12 @@ def trust(meaning: np.ndarray) -> float:
     """From 0, where the network has nothing to say about a picture, to 1."""
     none, full = _SPREADS
     return min(max((float(meaning.std()) - none) / (full - none), 0.0), 1.0)
+
+
+def _answer(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The logits of gaze, and the votes for heads."""
+    (gaze,), (heads,) = _net().run(None, {"images": cv2.cvtColor(image, cv2.COLOR_BGR2BGRA)[None]})
+    return gaze, heads
 
 
 def _input_size(size_wh: Size, scale: float) -> Size:

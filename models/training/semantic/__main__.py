@@ -15,8 +15,12 @@ from foveate.models.training import blend
 from foveate.models.training.gaze import photos
 from foveate.models.training.semantic import backbone, student, teacher
 from foveate.models.training.semantic.heads import heads
+from foveate.models.training.semantic.mend import mended
+from foveate.models.training.semantic.prune import pruned
 from foveate.models.training.semantic.quantize import quantized
 from foveate.models.training.semantic.views import Lesson, Views
+
+_PICTURES, _TO_PRUNE, _TO_QUANTIZE = 8000, 200, 40  # views, for making the student quick
 
 
 def main() -> None:
@@ -42,7 +46,9 @@ def main() -> None:
             (others if photo.gaze is None else watched).append(Lesson.of(photo, label, marked))
     views, net = Views(watched, others, seeded()), student.Student()
     student.fit(net, views, args.steps, args.work / "student.pt")
-    NETWORK.write_bytes(quantized(net.to_onnx(), every))
+    whole, pictures = net.to_onnx(), [views.draw().image for _ in range(_PICTURES)]
+    slim = mended(pruned(whole, pictures[:_TO_PRUNE]), whole, pictures, args.steps // 2)
+    NETWORK.write_bytes(quantized(slim, pictures[:_TO_QUANTIZE]))
     blend.refit(args.data)
 
 

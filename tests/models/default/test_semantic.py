@@ -59,21 +59,24 @@ def test_no_face_is_found_where_there_is_none(image):
     assert foveate.analyze(image, target="face").found is False
 
 
-@pytest.mark.parametrize(
-    ("target", "width", "late"), [(None, 90, 0), (None, 45, 1), ("face", 45, 0)]
-)
-def test_after_a_cut_a_face_is_found_at_once_unless_it_is_small_and_not_sought(target, width, late):
-    attention, after = (
-        foveate.Attention(target=target),
-        photos.with_person(photos.scenery(), (380, 240), width),
-    )
-    images = [popout.texture(0)] * 3 + [after] * 2
-    results = [attention.update(image, n / 30) for n, image in enumerate(images)]
-    assert results[3].cut
-    for result in results[3 + late :]:
-        ((x, y, across, down),) = result.faces
-        assert x < 380 < x + across
-        assert y < 240 < y + down
+@pytest.mark.parametrize(("target", "width"), [(None, 90), ("face", 45)])
+def test_a_face_that_is_large_or_sought_is_found_in_the_frame_of_a_cut(target, width):
+    attention = foveate.Attention(target=target)
+    attention.update(popout.texture(0), 0)
+    result = attention.update(photos.with_person(photos.scenery(), (380, 240), width), 1 / 30)
+    ((x, y, across, down),) = result.faces
+    assert result.cut
+    assert x < 380 < x + across
+    assert y < 240 < y + down
+
+
+def test_the_frame_after_a_cut_gets_a_full_look():
+    attention, image = foveate.Attention(), photos.with_person(photos.scenery(), (380, 240), 45)
+    shown = [popout.texture(0), image, image]
+    _, cut, after = (attention.update(one, n / 30).maps["semantic"] for n, one in enumerate(shown))
+    full = foveate.Attention().update(image, 0).maps["semantic"]
+    assert not np.array_equal(cut, full)
+    np.testing.assert_array_equal(after, full)
 
 
 def test_a_face_and_a_color_are_sought_together():
