@@ -38,8 +38,8 @@ def as_bgr(image: np.ndarray) -> np.ndarray:
 def resize(image: np.ndarray, size_wh: tuple[int, int]) -> np.ndarray:
     """A BGR picture at another size, averaged where it shrinks. Returns `image` if it fits.
 
-    The average is `cv2.INTER_AREA`'s to within rounding. OpenCV is quick at it only for whole
-    ratios, and this is the one step that touches every pixel of a frame.
+    The average is `cv2.INTER_AREA`'s to within rounding. OpenCV is quick at it only for a
+    ratio of two, and this is the one step that touches every pixel of a frame.
     """
     height, width = image.shape[:2]
     if (width, height) == size_wh:
@@ -47,6 +47,8 @@ def resize(image: np.ndarray, size_wh: tuple[int, int]) -> np.ndarray:
     if width < size_wh[0] or height < size_wh[1]:
         least = min(width, size_wh[0]), min(height, size_wh[1])
         return cv2.resize(resize(image, least), size_wh, interpolation=cv2.INTER_LINEAR)
+    if (width, height) == (2 * size_wh[0], 2 * size_wh[1]):
+        return cv2.resize(image, size_wh, interpolation=cv2.INTER_AREA)
     return cv2.transpose(turned_small(np.ascontiguousarray(image), size_wh))
 
 

@@ -7,12 +7,13 @@ import numpy as np
 
 from foveate.kernels.motion.alignment import align, misfit_of
 from foveate.kernels.motion.bands import bands, is_striped
-from foveate.kernels.motion.warp import GAIN, WARP, gradients, predict
+from foveate.kernels.motion.warp import GAIN, WARP, gradients, predict, violence
 
 _CLEAN = 0.15  # a misfit, in samples, that leaves no room for bands
 _PROMISING = 0.7  # of the misfit: bands that leave more, as at a cut, get no closer fit
-_COASTING = 0.05  # seconds for which a warp may be carried on without a search,
-_AS_WELL = 1.06  # while its misfit is within this factor of what the search left
+# Seconds for which a camera that moves, or one at rest, is taken to go on so without a search,
+_COASTING, _RESTING = 0.05, 0.15
+_AS_WELL = 1.06  # while the misfit is within this factor of what the search left
 
 
 class Fit(NamedTuple):
@@ -48,7 +49,7 @@ class EgoMotion:
     ) -> Fit:
         """For luma planes `span` seconds apart. `known` is about the warp, if that is known."""
         guess, slopes, (searched, usual) = self._rate * span, gradients(now), self._searched
-        if known is None and time - searched < _COASTING:
+        if known is None and time - searched < (_COASTING if violence(guess) else _RESTING):
             predicted = predict(then, now, guess)
             if (misfit := misfit_of(guess, now, predicted, slopes)) < _AS_WELL * usual + 0.005:
                 return Fit(misfit, guess, predicted, slopes, None)

@@ -20,7 +20,7 @@ _SMALLEST = 6  # pixels; a lower label would be a blot
 @lru_cache(maxsize=128)
 def _lettering(text: str, height: int) -> np.ndarray:
     """A mask of `text`, `height` pixels high, with its capitals in the middle half."""
-    probe = np.zeros((128, 128), np.uint8)  # OpenCV 4 and 5 report heights differently
+    probe = np.zeros((128, 128), np.uint8)  # the height that OpenCV reports is not the capitals'
     cv2.putText(probe, "H", (8, 100), _FONT, _DRAWN_AT, 255, _PEN)
     capital = cv2.boundingRect(probe)[3]
     (width, _), _ = cv2.getTextSize(text, _FONT, _DRAWN_AT, _PEN)

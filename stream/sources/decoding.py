@@ -112,11 +112,11 @@ class Converter:
             # Planar, since FFmpeg 8's packed 48-bit output garbles colors at some sizes.
             green, blue, red = _planes(self._scale(frame, width, height, "gbrp12le"), np.uint16)
             image = _tone_mapped(frame, [blue, green, red], width)
+        elif not self._crop and _shrinks_fast(frame, width, height):  # it reads whole rows
+            image = _small_bgr(frame, width, height)
         elif frame.format.has_palette or any(part.is_alpha for part in frame.format.components):
             bgra = self._scale(frame, width, height, "bgra").to_ndarray()
             image = cv2.cvtColor(bgra, cv2.COLOR_RGBA2mRGBA)[..., :3]  # over black
-        elif not self._crop and _shrinks_fast(frame, width, height):  # it reads whole rows
-            image = _small_bgr(frame, width, height)
         else:
             image = self._scale(frame, width, height, "bgr24").to_ndarray()
         if frame.interlaced_frame and 2 * height > frame.height:  # any smaller, they are blended
