@@ -18,6 +18,8 @@ from foveate.models.frame import Frame
 from foveate.models.selection.weighting import share_of
 from foveate.models.settings import Settings
 
+# Its rate and reach. A head that steers by an older map more often turns straight back.
+_USUAL, _AIMING = (5.0, 0.1), (7.5, 0.06)
 _FLAT = 0.01  # with no contrast above this, about three gray levels, nothing stands out
 _LINGERING = 0.15  # seconds by which eyes trail what they see. It also evens out the looks.
 _DOUBT = 0.08  # lost change, with white on black at 1, that makes it look where attention lies
@@ -26,8 +28,7 @@ _LOGITS, _CONTRAST, _MOTION, _LOST = range(4)  # what it carries along
 
 
 class Saliency(OnCells):
-    rate = 5.0
-    reach = 0.1
+    rate, reach = _USUAL
     patience = 2.0
 
     _carried: np.ndarray | None = None
@@ -39,6 +40,7 @@ class Saliency(OnCells):
 
     def look(self, sight: Sight) -> Percept:
         earlier, settings, moving = sight.earlier, sight.settings, sight.time is not None
+        self.rate, self.reach = _AIMING if settings.camera or sight.frame.camera else _USUAL
         own = channels(earlier, still=not moving)
         before = None if sight.anew or earlier.cut or earlier.onset else self._carried
         self._behind = False

@@ -26,6 +26,7 @@ MOST_MATCHES = 8
 _CANDIDATES = 12  # the most close looks for one color
 _LEADERS = 2  # the likeliest of them get the closest
 _SEEKING, _FOLLOWING = 7.5, 5.0  # surveys a second, with no match in view and with one
+_WATCHING = 10.0  # the first, for a taught thing, which may look like itself for only a moment
 _GLANCE = 4.0  # the pull of a near miss at full weight, where bottom-up saliency peaks at 1
 _SAME_THING = 0.4  # the overlap from which two matches are one
 
@@ -78,7 +79,8 @@ class ColorSearch(Cue):
         if sight.time is not None:
             tables = {target.name: target.table for target in targets}
             self._pursuit = Pursuit(sight.frame, survey.light, tables, percept.matches)
-            self._top_down, self.rate = top_down, _FOLLOWING if found else _SEEKING
+            self._top_down, seeking = top_down, _WATCHING if self._watches else _SEEKING
+            self.rate = _FOLLOWING if found else seeking
         return percept
 
     def follow(self, last: Percept, frame: Frame, earlier: Percept) -> Percept | None:
