@@ -18,8 +18,7 @@ from foveate.models.frame import Frame
 from foveate.models.selection.weighting import share_of
 from foveate.models.settings import Settings
 
-# Its rate and reach. A head that steers by an older map more often turns straight back.
-_USUAL, _AIMING = (5.0, 0.1), (7.5, 0.06)
+_AIMING = 7.5, 0.06  # its rate and reach with a camera: on older maps a head turns back more often
 _FLAT = 0.01  # with no contrast above this, about three gray levels, nothing stands out
 _LINGERING = 0.15  # seconds by which eyes trail what they see. It also evens out the looks.
 _DOUBT = 0.08  # lost change, with white on black at 1, that makes it look where attention lies
@@ -28,7 +27,8 @@ _LOGITS, _CONTRAST, _MOTION, _LOST = range(4)  # what it carries along
 
 
 class Saliency(OnCells):
-    rate, reach = _USUAL
+    rate = 5.0
+    reach = 0.1
     patience = 2.0
 
     _carried: np.ndarray | None = None
@@ -40,7 +40,8 @@ class Saliency(OnCells):
 
     def look(self, sight: Sight) -> Percept:
         earlier, settings, moving = sight.earlier, sight.settings, sight.time is not None
-        self.rate, self.reach = _AIMING if settings.camera or sight.frame.camera else _USUAL
+        aiming = settings.camera or sight.frame.camera
+        self.rate, self.reach = _AIMING if aiming else (Saliency.rate, Saliency.reach)
         own = channels(earlier, still=not moving)
         before = None if sight.anew or earlier.cut or earlier.onset else self._carried
         self._behind = False
