@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
+from foveate.models.files import is_special
+
 STANDARD = "-"  # standard input, or output
 PICTURE_SUFFIXES = frozenset(
     {".avif", ".bmp", ".jfif", ".jp2", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".pnm", ".ppm"}
@@ -36,9 +38,7 @@ def local_path(source: str | os.PathLike[str]) -> Path | None:
 def can_be_read_again(name: str) -> bool:
     """False for a pipe or a device."""
     path = local_path(name)
-    return name != STANDARD and not (
-        path and path.exists() and not (path.is_file() or path.is_dir())
-    )
+    return name != STANDARD and not (path and is_special(path) and not path.is_dir())
 
 
 def files_read(source: object) -> Iterator[Path | int]:

@@ -184,7 +184,7 @@ def test_macos_gets_time_to_ask_for_permission(camera, caplog, monkeypatch):
 
 def test_windows_is_spared_the_slow_transforms_before_opencv_loads():
     check = """
-import decimal, os, pathlib, sys, typing, urllib.parse
+import decimal, os, pathlib, secrets, shutil, sys, typing, urllib.parse
 sys.platform = "win32"
 import foveate.sources
 sys.exit("cv2" in sys.modules or os.environ["OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS"] != "0")
